@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from netduel.analysis.record import differences, identity, training_steps
+from netduel.analysis.record import SOURCE, differences, identity, training_steps
 from netduel.analysis.stored import Run, published_runs
 from netduel.interface import ATTACKER, DEFENDER, UserError
 
@@ -32,7 +32,7 @@ def split(record: Mapping[str, Any], chosen: Collection[str]) -> tuple[dict, dic
         elif owner == DEFENDER:
             swept = f"agent.{name}" in record.get("cell", {})
             (world if swept else agent)[f"agent.{name}" if swept else name] = value
-        elif owner == ATTACKER or key.startswith("ns3::"):
+        elif owner == ATTACKER or key.startswith(("ns3::", SOURCE, "scenario.use")):
             world[key] = value
     if ATTACKER in record["agents"]:
         world[ATTACKER] = record["agents"][ATTACKER]

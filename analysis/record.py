@@ -9,6 +9,8 @@ from netduel.interface import UserError
 
 FORMAT = 1
 RESULT, FAILURE, MANIFEST = "run.json", "failure.json", "campaign.json"
+SOURCE = "scenario.file."
+"""Starts the key of each file of a user's own scenario."""
 _REQUIRED = {"format", "scenario", "agents", "seed", "config", "display"}
 
 
@@ -32,6 +34,11 @@ def read_record(folder: Path, name: str = RESULT) -> dict[str, Any]:
     return record
 
 
+def scenario_of(record: Mapping[str, Any]) -> str:
+    """What `netduel run` takes for the run's scenario: its name, or its path."""
+    return record["scenario"].get("use", record["scenario"]["name"])
+
+
 def training_steps(record: Mapping[str, Any]) -> int:
     if "trained_in" in record:
         return record["trained_in"]["steps"]
@@ -53,7 +60,10 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 def identity(record: Mapping[str, Any]) -> dict[str, Any]:
     """All that a run's results depend on. Files count by their content, wherever they lie."""
     config = record["config"]
-    values = {"scenario": record["scenario"], "params": config["params"], **config["attributes"]}
+    scenario = dict(record["scenario"])
+    if "use" in scenario:
+        scenario["use"] = Path(scenario["use"]).name
+    values = {"scenario": scenario, "params": config["params"], **config["attributes"]}
     for role, agent in config["agents"].items():
         values[role] = {"use": Path(agent["use"]).name, **agent["settings"]}
     for phase in config["phases"]:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from netduel.interface import DEFENDER, unknown
+from netduel import user_scenario
+from netduel.interface import DEFENDER, Role, UserError, unknown
+from netduel.user_files import Locate, from_here
 
 if TYPE_CHECKING:
     from netduel.ns3_scenarios.scenario import Scenario
@@ -20,6 +22,14 @@ SCENARIOS = [
     "spoofing",
     "routing",
 ]
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What an algorithm asks of a role's spaces."""
+
+    text: str
+    met_by: Callable[[Role], bool]
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,7 @@ class Preset:
     """Its own default length of training."""
     trains: bool = True
     """If not, its runs skip training."""
+    needs: Needs | None = None
 
 
 def _resolve(name: str, target: str) -> Any:
@@ -47,11 +58,26 @@ def _resolve(name: str, target: str) -> Any:
     return pkgutil.resolve_name(target)
 
 
+def located(name: str, locate: Locate = from_here) -> str:
+    """A scenario's name as it is, or its path as `/path/file.py:name`."""
+    if user_scenario.is_path(name):
+        return user_scenario.resolve(name, locate)
+    if name not in SCENARIOS and locate(f"{name}/{user_scenario.DESCRIPTION}").is_file():
+        raise UserError(f"Unknown scenario '{name}'. For the folder, write ./{name}")
+    return name
+
+
 def scenario(name: str) -> type[Scenario]:
+    """By name, or by path: a folder such as `./mine`, or `file.py:name`."""
+    if user_scenario.is_path(name):
+        return user_scenario.load(name if user_scenario.is_loaded(name) else located(name))
     return _resolve(name, f"netduel.ns3_scenarios.{name}:SCENARIO")
 
 
 def presets(name: str) -> dict[str, Preset]:
+    if user_scenario.is_path(name):
+        general = pkgutil.resolve_name("netduel.general_presets:PRESETS")
+        return general | dict(scenario(name).presets)
     return _resolve(name, f"netduel.studies.{name}.presets:PRESETS")
 
 

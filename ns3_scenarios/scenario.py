@@ -3,13 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from netduel.bridge.message import Message
 from netduel.bridge.simulator import installed_program
 from netduel.interface import Ask, Outcome, Role, Settings
+
+if TYPE_CHECKING:
+    from netduel.ns3_scenarios.simulation import Simulation
 
 P = TypeVar("P", bound=Settings)
 Asks = dict[str, Ask]
@@ -61,6 +65,8 @@ class Scenario(ABC, Generic[P]):
     """By role, the parameters that make the program ask an agent instead of deciding itself."""
     has_views: ClassVar[bool] = True
     """Whether every role is asked and rewarded at every step, as Gymnasium assumes."""
+    presets: ClassVar[Mapping[str, Any]] = {}
+    """In a user's scenario, a `Preset` for each agent's name besides the general ones."""
 
     def __init__(self, params: P) -> None:
         self.params = params
@@ -68,6 +74,25 @@ class Scenario(ABC, Generic[P]):
     @classmethod
     def command(cls) -> list[str]:
         return [installed_program(cls.name)]
+
+    @classmethod
+    def sources(cls) -> list[Path]:
+        """The user's files that the results depend on, besides the description's own modules."""
+        return []
+
+    @classmethod
+    def simulation(
+        cls,
+        attributes: Mapping[str, str] | None = None,
+        output: Path | None = None,
+        pcap: bool = False,
+        **options: Any,
+    ) -> "Simulation":
+        """What plays the episodes. Any object will do that has Simulation's `reset`, `step`,
+        `close`, `scenario` and `roles`."""
+        from netduel.ns3_scenarios.simulation import Simulation
+
+        return Simulation(cls, attributes, output, pcap, **options)
 
     def program_settings(self) -> dict[str, Any]:
         """What the program is told. Reading the user's input files belongs here."""

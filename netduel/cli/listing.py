@@ -1,16 +1,19 @@
 """netduel list"""
 
+import dataclasses
 import json
 from collections.abc import Mapping
 from typing import Annotated, Any
 
 from typer import Argument
 
-from netduel import registry
+from netduel import registry, user_scenario
 from netduel.interface import Settings, unknown
 
 
-def show(name: Annotated[str | None, Argument(help="A scenario or an agent.")] = None) -> None:
+def show(
+    name: Annotated[str | None, Argument(help="A scenario's name or path, or an agent.")] = None,
+) -> None:
     """Show the scenarios, agents and studies, or the parameters of one of them."""
     from netduel.cli.display import console, print_table
 
@@ -20,10 +23,10 @@ def show(name: Annotated[str | None, Argument(help="A scenario or an agent.")] =
         rows = [(s, registry.scenario(s).__doc__ or "", ", ".join(presets[s])) for s in presets]
         print_table("Scenarios", ["name", "what happens", "agents"], rows)
         console.print(f"Studies for 'netduel reproduce': {', '.join(presets)}")
-    elif name in presets:
+    elif name in presets or user_scenario.is_path(name):
         kind = registry.scenario(name)
-        print_table(f"Parameters of {name}", header, parameter_rows(kind.Params))
-        agents = [(key, ", ".join(p.roles), p.summary) for key, p in presets[name].items()]
+        print_table(f"Parameters of {kind.name}", header, parameter_rows(kind.Params))
+        agents = [(key, ", ".join(p.roles), p.summary) for key, p in _fitting(name).items()]
         print_table("Agents", ["name", "plays", "what it is"], agents)
         console.print(f"--steps {kind.steps} and --eval-steps {kind.eval_steps}, in {kind.unit}")
     elif matches := {s: agents[name] for s, agents in presets.items() if name in agents}:
@@ -36,8 +39,26 @@ def show(name: Annotated[str | None, Argument(help="A scenario or an agent.")] =
                 settings = parameter_rows(algorithm.Settings, preset.settings)
                 print_table("Settings, for --set agent.NAME=VALUE", header, settings)
     else:
+        registry.located(name)
         known = dict.fromkeys([*presets, *(key for agents in presets.values() for key in agents)])
         raise unknown("scenario or agent", name, known)
+
+
+def _fitting(name: str) -> dict[str, registry.Preset]:
+    """The scenario's agents, each in the roles that it can play under the default parameters."""
+    kind, presets = registry.scenario(name), registry.presets(name)
+    if any(field.is_required() for field in kind.Params.model_fields.values()):
+        return presets
+    roles, fitting = kind(kind.Params()).roles(), {}
+    for key, preset in presets.items():
+        if needs := preset.needs:
+            plays = tuple(
+                role for role in preset.roles if role in roles and needs.met_by(roles[role])
+            )
+            preset = dataclasses.replace(preset, roles=plays)
+        if preset.roles:
+            fitting[key] = preset
+    return fitting
 
 
 def parameter_rows(
@@ -49,6 +70,7 @@ def parameter_rows(
     for name, field in model.model_fields.items():
         value = (chosen or {}).get(name, field.get_default(call_default_factory=True))
         default = "none" if value is None else json.dumps(value, default=str).strip('"')
+        default = "(required)" if field.is_required() and name not in (chosen or {}) else default
         meaning = " ".join((field.description or "").split())
         rows.append((name, default, describe_range(field), meaning))
     return rows

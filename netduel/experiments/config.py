@@ -1,21 +1,21 @@
 """From what a user asks for to every value in force in a run."""
 
-import functools
-import hashlib
 import pkgutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from netduel import registry
+from netduel import registry, user_scenario
+from netduel.analysis.record import SOURCE
 from netduel.experiments import user_code
-from netduel.experiments.user_code import Locate
 from netduel.experiments.validation import validate
 from netduel.interface import ATTACKER, DEFENDER, ROLES, Settings, UserError, unknown
 from netduel.ns3_scenarios.scenario import Phase, Scenario
 from netduel.py_agents.agent import Agent
 from netduel.registry import Preset
+from netduel.user_files import Locate, from_here, local_files
+from netduel.user_files import fingerprint as fingerprint
 
 MAX_STEPS = 10**8
 OUTSIDE = "(the caller)"
@@ -37,6 +37,7 @@ class AgentConfig:
 @dataclass(frozen=True)
 class RunConfig:
     scenario: str
+    """A name, or a user's `/path/file.py:name`."""
     seed: int
     params: dict[str, Any]
     attributes: dict[str, str]
@@ -58,7 +59,8 @@ def find_preset(scenario: str, role: str, use: str) -> Preset:
     if use == OUTSIDE:
         return Preset(use, "agent:Agent")
     if use not in fitting:
-        raise unknown(f"{scenario} {'agent' if role == DEFENDER else role}", use, fitting)
+        name = registry.scenario(scenario).name
+        raise unknown(f"{name} {'agent' if role == DEFENDER else role}", use, fitting)
     return fitting[use]
 
 
@@ -83,13 +85,14 @@ def configure(
     eval_steps: int | None = None,
     evaluations: Sequence[Mapping[str, Any]] = (),
     labels: Mapping[str, str] | None = None,
-    locate: Locate = user_code.from_here,
+    locate: Locate = from_here,
 ) -> RunConfig:
     """Check a request and fill in its defaults.
 
     `values` are as `--set` takes them. Each of `evaluations` adds a frozen phase under other
     parameters.
     """
+    scenario = registry.located(scenario, locate)
     kind = registry.scenario(scenario)
     params, attributes, settings = _sort_values(values)
     uses = default_agents(scenario) | {role: use for role, use in agents.items() if use}
@@ -103,7 +106,7 @@ def configure(
         if user_code.is_user_code(use):
             path, label = user_code.split(use, locate)
             use = f"{path}:{label}"
-            for file in user_code.local_files(path):
+            for file in local_files(path):
                 files[f"{role}.{file.relative_to(path.parent)}"] = fingerprint(file)
         preset = find_preset(scenario, role, use)
         handover = kind.handover.get(role, {}) if preset.algorithm else {}
@@ -120,9 +123,12 @@ def configure(
 
     params = _plain(validate(kind.Params, params, "parameter"), locate, "params", files)
     described = kind(kind.Params.model_validate(params))
-    for role, agent in configs.items():
-        if find_preset(scenario, role, agent.use).algorithm and role not in described.roles():
-            raise UserError(f"No agent can play the {role} in {scenario} with these parameters.")
+    if user_scenario.is_path(scenario) and ATTACKER in described.roles().keys() - configs.keys():
+        cast = {**agents, ATTACKER: "random"}
+        return configure(
+            scenario, cast, values, seed, steps, eval_steps, evaluations, labels, locate
+        )
+    _check_cast(scenario, described, configs)
 
     defender = find_preset(scenario, DEFENDER, configs[DEFENDER].use)
     if steps is None:
@@ -146,10 +152,30 @@ def configure(
         phases.insert(
             place, Phase(name, False, headline.length, differing, headline.episode_length, "eval")
         )
+    if user_scenario.is_path(scenario):
+        files |= {f"{SOURCE}{name}": file for name, file in user_scenario.files(scenario).items()}
     config = RunConfig(scenario, seed, params, attributes, configs, phases, files)
     for phase in phases:
         kind(config.params_in(phase)).program_settings()  # reads the input files
     return config
+
+
+def _check_cast(scenario: str, described: Scenario, agents: Mapping[str, AgentConfig]) -> None:
+    roles = described.roles()
+    if strangers := roles.keys() - set(ROLES):
+        raise unknown(f"role in {described.name}", min(strangers), ROLES)
+    for name, agent in agents.items():
+        preset = find_preset(scenario, name, agent.use)
+        if preset.algorithm and name not in roles:
+            raise UserError(
+                f"No agent can play the {name} in {described.name} with these parameters."
+            )
+        if preset.needs and not preset.needs.met_by(role := roles[name]):
+            raise UserError(
+                f"The agent '{agent.use}' needs {preset.needs.text}. The {name} in "
+                f"{described.name} observes {role.observation_space} and acts in "
+                f"{role.action_space}."
+            )
 
 
 def _sort_values(
@@ -191,13 +217,3 @@ def _plain(
             files[f"{owner}.{name}"] = fingerprint(path)
             values[name] = str(path)
     return values
-
-
-def fingerprint(path: Path) -> tuple[str, str]:
-    status = path.stat()
-    return str(path), _digest(path, status.st_mtime_ns, status.st_size)
-
-
-@functools.cache
-def _digest(path: Path, *_version: int) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()

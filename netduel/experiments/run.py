@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from netduel import registry
-from netduel.analysis.record import read_record, training_steps
+from netduel.analysis.record import read_record, scenario_of, training_steps
 from netduel.experiments import run_folder
 from netduel.experiments.config import SETTING_PREFIXES, RunConfig, configure, spaces_of
 from netduel.experiments.loop import Progress, play_phase
 from netduel.experiments.player import make_players
+from netduel.experiments.validation import validate
 from netduel.interface import DEFAULT_TIMEOUT_S, UserError
-from netduel.ns3_scenarios.simulation import Simulation
 
 
 def execute(
@@ -41,8 +41,8 @@ def execute(
                 reason = " ".join(str(error).split())[:200]
                 raise UserError(f"{path} does not fit this agent: {reason}") from None
         series, metrics, timing = {}, {}, {}
-        simulation = Simulation(
-            kind, config.attributes, folder, pcap, timeout_s=timeout_s, wrapper=wrapper
+        simulation = kind.simulation(
+            config.attributes, folder, pcap, timeout_s=timeout_s, wrapper=wrapper
         )
         with contextlib.closing(simulation):
             for phase in config.phases:
@@ -54,7 +54,7 @@ def execute(
                 )
                 timing[f"{phase.name}_s"] = time.perf_counter() - before
 
-        if (log := folder / "simulator.log").stat().st_size == 0:
+        if (log := folder / "simulator.log").exists() and log.stat().st_size == 0:
             log.unlink()
         run_folder.write_steps(folder, series)
         for role, player in players.items():
@@ -73,11 +73,18 @@ def plan_evaluation(
     values: Mapping[str, Any],
     seed: int | None,
     eval_steps: int | None,
+    scenario: str | None = None,
 ) -> tuple[RunConfig, dict[str, Any]]:
     """A saved run's `eval` phase, with changes, and the options for `execute` that go with it."""
     record = read_record(source)
-    scenario, saved = record["scenario"]["name"], record["config"]
+    saved = record["config"]
+    try:
+        scenario = registry.located(scenario or scenario_of(record))
+    except UserError as error:
+        raise UserError(f"{error} If it has moved, pass --scenario.") from None
     kind = registry.scenario(scenario)
+    if kind.name != (name := record["scenario"]["name"]):
+        raise UserError(f"{source} is a run of {name}, not of {kind.name}.")
     uses = {role: agent["use"] for role, agent in saved["agents"].items()}
     uses |= {role: use for role, use in agents.items() if use}
     # A user's file may have moved: the class's name says that it is the same agent.
@@ -104,7 +111,10 @@ def plan_evaluation(
         labels={role: agent["label"] for role, agent in kept.items()},
     )
     trained = {role: source / f"{role}.pt" for role in record["saved_agents"] if role in kept}
-    before, after = (spaces_of(kind(kind.Params(**p))) for p in (saved["params"], config.params))
+    before, after = (
+        spaces_of(kind(validate(kind.Params, p, "parameter")))
+        for p in (saved["params"], config.params)
+    )
     if any(before[role] != after.get(role) for role in trained):
         changed = [name for name in values if saved["params"].get(name) != config.params.get(name)]
         raise UserError(

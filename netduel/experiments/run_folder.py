@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from netduel import registry
+from netduel import registry, user_scenario
 from netduel.analysis.record import FORMAT
 from netduel.experiments.config import RunConfig
 from netduel.interface import AtLeast, UserError
@@ -61,9 +61,11 @@ def describe(config: RunConfig) -> dict[str, Any]:
     """The part of run.json that is known before the run."""
     kind = registry.scenario(config.scenario)
     values = json.loads(json.dumps(dataclasses.asdict(config), default=str))
+    use = values.pop("scenario")
+    path = {"use": use} if user_scenario.is_path(use) else {}
     return {
         "format": FORMAT,
-        "scenario": {"name": values.pop("scenario"), "version": kind.version},
+        "scenario": {"name": kind.name, "version": kind.version, **path},
         "agents": {role: agent.label for role, agent in config.agents.items()},
         "seed": values.pop("seed"),
         "config": values,

@@ -91,7 +91,8 @@ def keep_inputs(
         (out / copy).parent.mkdir(parents=True, exist_ok=True)
         with contextlib.suppress(shutil.SameFileError):
             shutil.copyfile(file, out / copy)
-    return {name: str(copies[file]) for name, file in written.items()}
+            (out / copy).chmod((out / copy).stat().st_mode | file.stat().st_mode & 0o111)
+    return {name: str(copies[file]) for name, file in written.items() if file in copies}
 
 
 def write_manifest(out: Path, jobs: Iterable[Job], **facts: Any) -> None:

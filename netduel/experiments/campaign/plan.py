@@ -15,7 +15,6 @@ from netduel.experiments.campaign.file import CampaignFile, combinations
 from netduel.experiments.config import SETTING_PREFIXES, RunConfig, configure
 from netduel.experiments.user_code import Locate
 from netduel.interface import ATTACKER, DEFENDER, UserError
-from netduel.ns3_scenarios.simulation import Simulation
 
 TUNING, INPUTS, SET_ASIDE, SLURM, FILE = "tuning", "inputs", "set-aside", "slurm", "campaign.toml"
 OWN_NAMES = (TUNING, INPUTS, SET_ASIDE, SLURM, FILE, MANIFEST, RESULT, FAILURE, "report.html")
@@ -86,13 +85,14 @@ def _names(values: Mapping[str, Any]) -> list[str]:
 
 
 def plan(campaign: CampaignFile, locate: Locate) -> list[Entry]:
+    campaign = campaign.model_copy(update={"scenario": registry.located(campaign.scenario, locate)})
     entries = {entry.folder: entry for entry in _entries(campaign, locate)}  # tables may overlap
     probed = []
     for entry in entries.values():
         config = entry.trials[0].config
         if config.attributes and config.attributes not in probed:  # only ns-3 can check these
             probed.append(config.attributes)
-            simulation = Simulation(registry.scenario(config.scenario), config.attributes)
+            simulation = registry.scenario(config.scenario).simulation(config.attributes)
             with contextlib.closing(simulation):
                 simulation.reset(config.params_in(config.phases[0]), 0, config.phases[0])
     return list(entries.values())

@@ -1,0 +1,155 @@
+"""Scenarios by path, on a description that brings its own simulation and so needs no program."""
+
+import json
+import shutil
+
+import pytest
+
+import netduel
+from netduel.experiments.campaign import rerun
+from netduel.experiments.campaign.runner import Campaign, beside
+from netduel.experiments.config import configure
+from netduel.experiments.run import execute, plan_evaluation
+from netduel.interface import UserError
+
+DESCRIPTION = """
+import numpy as np
+from gymnasium import spaces
+import netduel
+from netduel.ns3_scenarios.simulation import Step
+from prize import PRIZE
+
+class Table:
+    def reset(self, params, seed, phase, episode=0):
+        self.scenario, self.clock, self.length = Guess(params), 0, phase.length
+        self.roles, self.rng = self.scenario.roles(), np.random.default_rng(seed)
+        return self.report({}, {})
+
+    def step(self, actions):
+        self.clock += 1
+        outcome = netduel.Outcome(self.clock - 1, np.ones(1), np.zeros((1, 1), np.float32))
+        return self.report({r: [outcome] for r in self.roles}, {"won": PRIZE + self.rng.random()})
+
+    def report(self, outcomes, series):
+        asks = {r: netduel.Ask(self.clock, np.zeros((1, 1), np.float32)) for r in self.roles}
+        totals = {} if self.clock == self.length else None
+        return Step(self.clock, self.clock, asks, outcomes, series, totals)
+
+    def close(self):
+        pass
+
+class Guess(netduel.Scenario):
+    name, version, unit, steps, eval_steps = "guess", 1, "turns", 5, 5
+    headline = curves = ("won",)
+    labels = {"won": "Won"}
+    read = write = None
+
+    class Params(netduel.Settings):
+        sides: int = 1
+
+    @classmethod
+    def simulation(cls, *arguments, **options):
+        return Table()
+
+    def roles(self):
+        role = netduel.Role(1, spaces.Box(0, 1, (1,)), spaces.Discrete(2))
+        return dict.fromkeys(["defender", "attacker"][: self.params.sides], role)
+
+    def metrics(self, series, totals):
+        return {"won": series["won"].mean()}
+
+SCENARIO = Guess
+"""
+GRID = 'scenario = "./guess"\nagents = ["random"]\nseeds = 2\n'
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path):
+    (folder := tmp_path / "guess").mkdir()
+    (folder / "scenario.py").write_text(DESCRIPTION)
+    (folder / "prize.py").write_text("PRIZE = 10")
+    return folder
+
+
+def won(record):
+    return int(record["metrics"]["eval"]["won"])
+
+
+def test_an_edit_counts_at_once_and_is_never_pooled(play, folder):
+    first, before = play(str(folder), None)
+    (folder / "prize.py").write_text("PRIZE = 20")
+    second, after = play(f"{folder}/scenario.py:SCENARIO", None)
+    assert (won(before), won(after)) == (10, 20)
+    assert before["scenario"]["name"] == "guess"
+    assert len(netduel.load_runs(first, second)) == 2  # a repeat would be left out
+
+
+def test_a_campaign_keeps_the_scenario_and_refuses_an_edit(tmp_path, folder):
+    locate, out = beside(tmp_path / "grid.toml"), tmp_path / "out"
+    assert not Campaign(GRID, locate).run(out).failures
+    (folder / "prize.py").write_text("PRIZE = 20")
+    with pytest.raises(UserError, match=r"prize\.py was content"):
+        Campaign(GRID, locate).run(out)
+    shutil.rmtree(folder)
+    rerun.kept_campaign(out).run(tmp_path / "again")
+    assert rerun.compare(out, tmp_path / "again") == (2, {})
+
+
+def test_evaluate_follows_a_moved_scenario(play, tmp_path, folder):
+    run, record = play(str(folder), "dqn", steps=5)
+    moved = folder.rename(tmp_path / "moved")
+    with pytest.raises(UserError, match="pass --scenario"):
+        plan_evaluation(run, {}, {}, None, None)
+    config, options = plan_evaluation(run, {}, {}, None, None, str(moved))
+    again = execute(config, tmp_path / "again", **options)
+    assert again["metrics"]["eval"] == record["metrics"]["eval"]
+
+
+def test_the_general_agents_play_where_they_fit(play, cli, folder):
+    assert play(str(folder), None, sides=2)[1]["agents"] == dict.fromkeys(
+        ["defender", "attacker"], "random"
+    )
+    with pytest.raises(UserError, match=r"'ddpg' needs .* acts in Discrete\(2\)"):
+        configure(str(folder), {"defender": "ddpg"}, {})
+    listed = cli("list", "./guess").stdout
+    assert "dqn" in listed and "sides" in listed and "ddpg" not in listed
+
+
+def test_the_views_take_a_path(folder):
+    env = netduel.parallel_env(str(folder), steps=1, sides=2)
+    env.reset(seed=1)
+    _, rewards, _, truncated, _ = env.step(dict.fromkeys(env.agents, 0))
+    assert rewards == {"defender_0": 1, "attacker_0": 1} and all(truncated.values())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("SCENARIO = Guess", "", "sets no SCENARIO"),
+        ("SCENARIO = Guess", "SCENARIO = 3", "must be a subclass of netduel.Scenario"),
+        ("read = write = None", "", r"Guess in scenario.py lacks read\(\), write\(\)"),
+        ('("won",)', '("won")', "headline must be a tuple"),
+        ('{"won": "Won"}', "{}", "labels lacks 'won'"),
+        ('["defender", "attacker"]', '["defendr"]', "Did you mean 'defender'"),
+    ],
+)
+def test_a_faulty_description_is_named(folder, old, new, message):
+    (folder / "scenario.py").write_text(DESCRIPTION.replace(old, new))
+    with pytest.raises(UserError, match=message):
+        configure(str(folder), {}, {})
+
+
+def test_a_folder_without_its_dot_gets_a_hint(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(UserError, match=r"write \./guess"):
+        configure("guess", {}, {})
+
+
+def test_a_report_names_the_path_to_run_again(play, cli, tmp_path, folder):
+    run, _ = play(str(folder), None, steps=5)
+    assert cli("report", run).returncode == 0
+    assert f"netduel run {folder}/scenario.py:SCENARIO" in (run / "report.html").read_text()
+    assert json.loads((run / "run.json").read_text())["config"]["files"].keys() == {
+        "scenario.file.scenario.py",
+        "scenario.file.prize.py",
+    }
