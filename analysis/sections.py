@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from netduel.analysis import comparable, figures, tables
-from netduel.analysis.record import MANIFEST, read_json, training_steps
+from netduel.analysis.record import MANIFEST, read_json, scenario_of, training_steps
 from netduel.analysis.runs import curves_of
 from netduel.analysis.stored import Run
 from netduel.interface import ATTACKER, DEFENDER
@@ -202,7 +202,7 @@ def provenance(runs: Sequence[Run]) -> Section:
 def _run_command(record: dict[str, Any]) -> str:
     config = record["config"]
     length = next(phase["length"] for phase in config["phases"] if phase["name"] == "eval")
-    words = ["netduel", "run", record["scenario"]["name"], "--seed", record["seed"]]
+    words = ["netduel", "run", scenario_of(record), "--seed", record["seed"]]
     words += ["--steps", training_steps(record), "--eval-steps", length]
     values = dict(config["params"])
     for role, agent in config["agents"].items():

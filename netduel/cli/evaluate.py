@@ -14,6 +14,7 @@ def evaluate(
     out: options.Out,
     agent: options.Agent = None,
     attacker: options.Attacker = None,
+    scenario: Annotated[str | None, Option(help="Where your own scenario lies now.")] = None,
     seed: Annotated[int | None, Option(help="The run's own, unless given.")] = None,
     eval_steps: options.EvalSteps = None,
     assignments: options.Set = None,
@@ -27,7 +28,7 @@ def evaluate(
 
     values = parse_assignments(assignments or [])
     agents = {DEFENDER: agent, ATTACKER: attacker}
-    config, saved = plan_evaluation(run, agents, values, seed, eval_steps)
+    config, saved = plan_evaluation(run, agents, values, seed, eval_steps, scenario)
     with phase_bars(config.agents[DEFENDER].label) as progress:
         record = execute(config, out, progress, pcap=pcap, timeout_s=timeout, **saved)
     print_run(record, out)

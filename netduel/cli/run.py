@@ -9,7 +9,9 @@ from netduel.interface import ATTACKER, DEFAULT_TIMEOUT_S, DEFENDER
 
 
 def run(
-    scenario: Annotated[str, Argument(help="See 'netduel list'.")],
+    scenario: Annotated[
+        str, Argument(help="A name from 'netduel list', ./FOLDER or file.py:NAME.")
+    ],
     out: options.Out,
     agent: options.Agent = None,
     attacker: options.Attacker = None,

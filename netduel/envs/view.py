@@ -8,7 +8,7 @@ from typing import Any
 from netduel import registry
 from netduel.experiments.config import OUTSIDE, configure
 from netduel.interface import ATTACKER, DEFENDER, UserError
-from netduel.ns3_scenarios.simulation import Simulation, Step
+from netduel.ns3_scenarios.simulation import Step
 
 
 class View:
@@ -17,7 +17,7 @@ class View:
     def __init__(
         self, scenario: str, steps: int | None, attacker: str | None, values: Mapping[str, Any]
     ) -> None:
-        kind = registry.scenario(scenario)
+        kind = registry.scenario(registry.located(scenario))
         if not kind.has_views:
             raise UserError(
                 f"{scenario} has no Gymnasium or PettingZoo view, because a decision's reward and "
@@ -29,7 +29,7 @@ class View:
         self._phase = dataclasses.replace(first, length=first.episodes()[0], streams="train")
         self._params = self.config.params_in(first)
         self.roles = kind(self._params).roles()
-        self.simulation = Simulation(kind, self.config.attributes)
+        self.simulation = kind.simulation(self.config.attributes)
         self.seed, self.episode = secrets.randbits(32), -1
 
     def reset(self, seed: int | None) -> Step:

@@ -38,7 +38,7 @@ class Campaign:
         self._text, self._written = text, dict[str, Path]()
         self.file = parse(text)
         self._entries = plan(self.file, lambda name: self._written.setdefault(name, locate(name)))
-        tuning.objective(self.file)
+        tuning.objective(self._entries[0].campaign)
         self._trials = [j for e in self._entries for t in e.trials for j in e.tuning_jobs(t)]
 
     def run(
