@@ -60,6 +60,7 @@ class Simulation:
         settings: dict[str, object] = {
             "episode.run": stream_key(seed, phase.streams or phase.name, episode),
             "episode.layout_run": stream_key(seed),
+            "episode.index": episode,
             "episode.length": lengths[episode % len(lengths)],
             "episode.output": self._output and self._output / prefix,
             "episode.pcap": self._pcap,
