@@ -20,7 +20,9 @@ Set = Annotated[
         help="A parameter, agent.SETTING, attacker.SETTING or ns3::Class::Attribute.",
     ),
 ]
-Pcap = Annotated[bool, Option("--pcap", help="Keep the frames, one file for each phase.")]
+Pcap = Annotated[
+    bool, Option("--pcap", help="Keep the frames, the flows, each packet's fate and the events.")
+]
 Timeout = Annotated[float, Option(min=0.1, help="Seconds that one step may take.")]
 Jobs = Annotated[int | None, Option(min=1, help="Runs at once; one for each core unless given.")]
 Slurm = Annotated[bool, Option("--slurm", help="Run as Slurm job arrays.")]

@@ -16,8 +16,13 @@ namespace routing
 
 using namespace ns3;
 
-Ledger::Ledger(const Settings& settings, const Swarm& swarm, Traffic& traffic, Report report)
+Ledger::Ledger(const Settings& settings,
+               const Swarm& swarm,
+               Traffic& traffic,
+               netduel::Recording& recording,
+               Report report)
     : m_settings(settings),
+      m_recording(recording),
       m_report(std::move(report))
 {
     traffic.sending.ConnectWithoutContext(Callback<void, PacketPtr, uint32_t, uint32_t>(
@@ -29,6 +34,7 @@ Ledger::Ledger(const Settings& settings, const Swarm& swarm, Traffic& traffic, R
                 m_entries.push_back(
                     {*index, Simulator::Now(), from, swarm.GetBestChance(from, to), from});
                 ++m_underWay;
+                m_recording.Send(*index, from, to, packet->GetSize());
             }
         }));
     traffic.refused.ConnectWithoutContext(Callback<void, PacketPtr>([this](PacketPtr packet) {
@@ -81,6 +87,7 @@ Ledger::Listen(uint32_t id, const Swarm& swarm)
             return;
         }
         entry->holder = id;
+        m_recording.Hop(entry->number, id);
         entry->awaitsRoute = !isGeographic && interface == 0;
         entry->hops += interface != 0;
         // AODV and OLSR swallow a packet that comes back to its source, and tell nobody.
@@ -162,6 +169,7 @@ Ledger::Book(Entry& entry, Fate fate)
 {
     entry.fate = fate;
     --m_underWay;
+    m_recording.End(entry.number, FATE_NAMES.at(static_cast<std::size_t>(fate)));
     m_report(entry);
 }
 

@@ -1,8 +1,10 @@
 #ifndef NETDUEL_ROUTING_LEDGER_H
 #define NETDUEL_ROUTING_LEDGER_H
 
+#include "ns3_scenarios/recording.h"
 #include "ns3_scenarios/routing/traffic.h"
 
+#include <array>
 #include <functional>
 #include <unordered_map>
 
@@ -24,7 +26,19 @@ enum class Fate : int32_t
     QUEUE,
 };
 
-/** Follows every data packet through the trace sources of all layers, for the metrics alone. */
+constexpr std::array FATE_NAMES{"unaccounted",
+                                "delivered",
+                                "late",
+                                "misbehaviour",
+                                "dead_end",
+                                "hop_limit",
+                                "no_route",
+                                "loop",
+                                "link",
+                                "queue"};
+
+/** Follows every data packet through the trace sources of all layers, for the metrics and the
+ * recording alone. */
 class Ledger
 {
   public:
@@ -46,7 +60,11 @@ class Ledger
     /// Told once of each packet sent after the warm-up, when its fate is known.
     using Report = std::function<void(const Entry&)>;
 
-    Ledger(const Settings& settings, const Swarm& swarm, Traffic& traffic, Report report);
+    Ledger(const Settings& settings,
+           const Swarm& swarm,
+           Traffic& traffic,
+           netduel::Recording& recording,
+           Report report);
 
     /** Books the packets that still wait for a route, once they are past the deadline. */
     void GiveUpWaiting();
@@ -64,6 +82,7 @@ class Ledger
     void Book(Entry& entry, Fate fate);
 
     const Settings& m_settings;
+    netduel::Recording& m_recording;
     Report m_report;
     std::vector<Entry> m_entries;
     std::size_t m_underWay{0};

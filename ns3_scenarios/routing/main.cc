@@ -8,7 +8,6 @@
 #include "ns3_scenarios/routing/ledger.h"
 
 #include "ns3/ipv4-l3-protocol.h"
-#include "ns3/trace-helper.h"
 #include "ns3/wifi-net-device.h"
 
 #include <cmath>
@@ -37,7 +36,7 @@ class Routing
     GroupTotals AddGroup(const std::string& name);
     Ptr<GeoNextHopPolicy> MakePolicy() const;
     void InstallTrust();
-    void Capture();
+    void StartRecording();
     double GetClock() const;
     void Exchange();
     void Record(const Ledger::Entry& entry);
@@ -50,7 +49,10 @@ class Routing
     Decisions m_decisions{m_episode, m_settings, m_trust, [this] { Exchange(); }};
     const Swarm m_swarm{m_settings, MakePolicy()};
     Traffic m_traffic{m_settings, m_swarm};
-    Ledger m_ledger{m_settings, m_swarm, m_traffic, [this](const auto& entry) { Record(entry); }};
+    netduel::Recording m_recording{m_episode};
+    Ledger m_ledger{m_settings, m_swarm, m_traffic, m_recording, [this](const auto& entry) {
+                        Record(entry);
+                    }};
 
     // NaN, except in the step that tells a packet's fate.
     netduel::Array<double> m_packet{m_episode.AddSeries("packet")};
@@ -77,9 +79,9 @@ Routing::Routing(netduel::Episode& episode)
     {
         m_decisions.Listen(m_swarm, m_traffic);
     }
-    if (episode.WantsPcap())
+    if (m_recording)
     {
-        Capture();
+        StartRecording();
     }
 }
 
@@ -130,11 +132,18 @@ Routing::InstallTrust()
 }
 
 void
-Routing::Capture()
+Routing::StartRecording()
 {
-    const auto file = PcapHelper().CreateFile(m_episode.GetOutputPath(".pcap"),
-                                              std::ios::out,
-                                              PcapHelper::DLT_IEEE802_11);
+    using netduel::Recording;
+    for (uint32_t node = 0; node < m_settings.nodes; ++node)
+    {
+        const bool abnormal = m_swarm.abnormal[node];
+        m_recording.SetRole(node,
+                            abnormal ? Recording::ATTACKER : Recording::PLAIN,
+                            abnormal ? "abnormal UAV" : "UAV");
+    }
+    m_recording.MonitorFlows(m_settings.warmUp);
+    const auto file = m_recording.CreatePcap(PcapHelper::DLT_IEEE802_11);
     for (auto device = m_swarm.devices.Begin(); device != m_swarm.devices.End(); ++device)
     {
         Connect<PacketPtr, double>(DynamicCast<WifiNetDevice>(*device)->GetPhy(),

@@ -1,0 +1,1 @@
+"""From a recorded run's packets and events to a page that plays them."""

@@ -1,0 +1,67 @@
+"""netduel replay"""
+
+import contextlib
+import math
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from netduel.cli import options
+from netduel.interface import ATTACKER, DEFAULT_TIMEOUT_S, DEFENDER, UserError, unknown
+
+
+def replay(
+    run: Annotated[Path, Argument(help="A run folder.")],
+    out: Annotated[Path | None, Option(help="The page. By default, RUN/replay.html.")] = None,
+    phase: Annotated[str, Option(help="Any but eval needs a run made with --pcap.")] = "eval",
+    episode: Annotated[int, Option(min=0, help="Of that phase, counted from 0.")] = 0,
+    start: Annotated[
+        float | None, Option(min=0, help="In simulated seconds. By default, the first packet.")
+    ] = None,
+    agent: Annotated[str | None, Option(help="The defender's file.py:Class, if moved.")] = None,
+    attacker: Annotated[str | None, Option(help="The attacker's, likewise.")] = None,
+    scenario: Annotated[str | None, Option(help="Where your own scenario lies now.")] = None,
+    timeout: options.Timeout = DEFAULT_TIMEOUT_S,
+) -> None:
+    """Write a page that plays a run: its nodes, its packets and what became of them."""
+    from netduel.analysis.record import read_record
+    from netduel.analysis.replay import page
+    from netduel.analysis.replay.stretch import is_recorded, read_stretch
+    from netduel.cli.display import phase_bars, print_lines, progress_bars
+
+    record, out = read_record(run), out or run / page.PAGE
+    page.refuse_foreign(out)
+    if start is not None and not math.isfinite(start):
+        raise UserError(f"--start must be a number of seconds, not {start}.")
+    episodes = {
+        p["name"]: math.ceil(p["length"] / (p["episode_length"] or p["length"]))
+        for p in record["config"]["phases"]
+    }
+    if phase not in episodes:
+        raise unknown("phase", phase, episodes)
+    if episode >= episodes[phase]:
+        raise UserError(f"The last episode of {phase} is {episodes[phase] - 1}, not {episode}.")
+
+    with contextlib.ExitStack() as stack:
+        folder, warning = run, None
+        if not is_recorded(run):
+            if phase != "eval":
+                raise UserError(
+                    f"{run} was not recorded, and only eval can be played again. "
+                    f"To see {phase}, make the run with --pcap."
+                )
+            from netduel.experiments.replay import recorded_again
+
+            print_lines([f"{run} was not recorded, so its eval phase is played again."])
+            agents = {DEFENDER: agent, ATTACKER: attacker}
+            with phase_bars(record["agents"][DEFENDER]) as played:
+                again = recorded_again(run, scenario, agents, out.parent, played, timeout)
+                folder, warning = stack.enter_context(again)
+        with progress_bars() as progress:
+            stretch = read_stretch(folder, phase, episode, start, progress)
+
+    shown = phase if episodes[phase] == 1 else f"episode {episode} of {phase}"
+    notes = [page.describe(stretch, shown), *filter(None, [warning])]
+    page.write_page(stretch, page.title_of(record), notes, out)
+    print_lines([*notes, f"Wrote {out}"])
