@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from netduel.cli import campaign, evaluate, listing, report, reproduce, rerun, run
+from netduel.cli import campaign, evaluate, listing, replay, report, reproduce, rerun, run
 from netduel.interface import SimulatorError, UserError
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ app.command()(campaign.campaign)
 app.command()(reproduce.reproduce)
 app.command()(report.report)
 app.command()(rerun.rerun)
+app.command()(replay.replay)
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from netduel import registry
 from netduel.analysis.record import read_record, scenario_of, training_steps
-from netduel.experiments import run_folder
+from netduel.experiments import packet_logs, run_folder
 from netduel.experiments.config import SETTING_PREFIXES, RunConfig, configure, spaces_of
 from netduel.experiments.loop import Progress, play_phase
 from netduel.experiments.player import make_players
@@ -57,6 +57,8 @@ def execute(
         if (log := folder / "simulator.log").exists() and log.stat().st_size == 0:
             log.unlink()
         run_folder.write_steps(folder, series)
+        if pcap:
+            packet_logs.gather(folder, config.phases)
         for role, player in players.items():
             run_folder.save_agent(folder / f"{role}.pt", player.agent.state_dict())
         record = run_folder.describe(config) | run_folder.describe_metrics(metrics)
