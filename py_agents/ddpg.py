@@ -132,7 +132,7 @@ class Ddpg(Agent):
         s = self.settings
         size = self.role.nodes * s.batch
         state, action, target, following, discount = (
-            column.numpy().reshape(size, -1) for column in self._replay.sample(self.rng, s.batch)
+            column.reshape(size, -1) for column in self._replay.sample(self.rng, s.batch)
         )
         if s.discount:
             next_action = np.tanh(self._target_actor(following))

@@ -1,6 +1,5 @@
 """Independent deep Q-learning: a network, an optimiser state and a replay for each node."""
 
-import copy
 import math
 from typing import Any
 
@@ -8,12 +7,12 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from pydantic import Field
-from torch import Tensor, nn
 
 from netduel.interface import Ask, Outcome, Role, Settings, UserError, unknown
 from netduel.py_agents.agent import Agent
+from netduel.py_agents.mlp import Adam
 from netduel.py_agents.replay import Replay
-from netduel.py_agents.stacked import StackedLinear
+from netduel.py_agents.stacked import Linear, Network, Relu
 
 
 class DqnSettings(Settings):
@@ -62,42 +61,41 @@ class Dqn(Agent):
         self._features = len(range(spaces.flatdim(role.observation_space))[self._part])
         self._actions = int(role.action_space.n)
         self._copies = 1 if settings.shared else role.nodes
-        self._online = self._network()
-        self._target = copy.deepcopy(self._online).requires_grad_(False)
-        self._optimiser: torch.optim.Adam | None = None  # costs over a second, so only to learn
+        self._online, self._target = self._network(), self._network()
+        self._online.draw_weights(rng)
+        self._target.parameters[:] = self._online.parameters
+        self._adam = Adam(self._online.parameters, settings.learning_rate)
         self._replay = Replay(settings.replay)
         self._steps = 0
         self._series: dict[str, float] = {}
 
-    def _network(self) -> nn.Module:
-        hidden = self.settings.hidden
-        return nn.Sequential(
-            StackedLinear(self._copies, self._features, hidden, self.rng),
-            nn.ReLU(),
-            StackedLinear(self._copies, hidden, hidden, self.rng),
-            nn.ReLU(),
-            StackedLinear(self._copies, hidden, self._actions, self.rng),
+    def _network(self) -> Network:
+        copies, hidden = self._copies, self.settings.hidden
+        return Network(
+            Linear(copies, self._features, hidden),
+            Relu(),
+            Linear(copies, hidden, hidden),
+            Relu(),
+            Linear(copies, hidden, self._actions),
         )
 
     def _state_after(self, observation: np.ndarray) -> np.ndarray:
         """The network's input once this observation has come."""
-        return observation[:, self._part].astype(np.float32)
+        return observation.reshape(len(observation), -1)[:, self._part].astype(np.float32)
 
-    def _values(self, network: nn.Module, states: Tensor) -> Tensor:
-        if self.settings.shared:
-            return network(states.flatten(0, 1)[None]).view(*states.shape[:2], -1)
-        return network(states)
+    def _values(self, network: Network, states: np.ndarray) -> np.ndarray:
+        """A row for each node and state. A shared network takes all nodes as one batch."""
+        values = network(states.reshape(self._copies, -1, *states.shape[2:]))
+        return values.reshape(-1, self._actions)
 
     def act(self, ask: Ask, explore: bool) -> np.ndarray:
         self._state = self._state_after(ask.observation)
-        with torch.inference_mode():
-            values = self._values(self._online, torch.from_numpy(self._state[:, None]))
-        action = values.numpy()[:, 0].argmax(axis=1)
+        action = self._values(self._online, self._state[:, None]).argmax(axis=1)
         if explore:
             s = self.settings
             decay = math.exp(-self._steps / s.epsilon_steps)
             epsilon = s.epsilon_end + (s.epsilon_start - s.epsilon_end) * decay
-            for node in np.flatnonzero(self.rng.random(action.size) < epsilon):
+            for node in (self.rng.random(action.size) < epsilon).nonzero()[0]:
                 action[node] = self.rng.integers(self._actions)
         return action
 
@@ -115,33 +113,29 @@ class Dqn(Agent):
         if self._replay.added >= s.warm_up and self._steps % s.update_every == 0:
             self._update()
         if self._steps % s.target_every == 0:
-            self._target.load_state_dict(self._online.state_dict())
+            self._target.parameters[:] = self._online.parameters
 
     def _update(self) -> None:
         s = self.settings
         state, action, reward, following, discount = self._replay.sample(self.rng, s.batch)
-        with torch.inference_mode():
-            target = reward + discount * self._values(self._target, following).amax(2)
-        chosen = self._values(self._online, state).gather(2, action[..., None])[..., 0]
+        best = self._values(self._target, following).max(axis=1)
+        values, chosen = self._values(self._online, state), (np.arange(action.size), action.ravel())
+        error = values[chosen] - (reward.ravel() + discount.ravel() * best)
         # The sum of the nodes' mean losses gives each network the gradient that it has alone.
-        loss = (chosen - target).square().sum() / s.batch
-        if self._optimiser is None:
-            self._optimiser = torch.optim.Adam(
-                self._online.parameters(), s.learning_rate, fused=True
-            )
-        self._optimiser.zero_grad()
-        loss.backward()
-        self._optimiser.step()
-        self._series = {"loss": loss.item() / self.role.nodes}
+        slope = np.zeros_like(values)
+        slope[chosen] = 2 / s.batch * error
+        self._adam.step(self._online.gradient(slope.reshape(self._copies, -1, self._actions)))
+        self._series = {"loss": float(error @ error) / error.size}
 
     def series(self) -> dict[str, float]:
         series, self._series = self._series, {}
         return series
 
     def state_dict(self) -> dict[str, Any]:
-        return {"network": self._online.state_dict(), "steps": self._steps}
+        weights = {name: torch.tensor(values) for name, values in self._online.weights.items()}
+        return {"network": weights, "steps": self._steps}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self._online.load_state_dict(state["network"])
-        self._target.load_state_dict(state["network"])
+        self._online.load(state["network"])
+        self._target.load(state["network"])
         self._steps = state["steps"]

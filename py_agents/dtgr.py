@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from netduel.interface import Ask, Outcome, Role, Settings
 from netduel.py_agents.agent import Agent
 from netduel.py_agents.replay import Replay
-from netduel.py_agents.stacked import StackedLinear
 
 
 class DtgrSettings(Settings):
@@ -41,6 +40,22 @@ class DtgrSettings(Settings):
     """The rate, per update, of the running average of the weights that evaluation uses."""
 
 
+class _Linear(nn.Module):
+    """Draws its starting weights from the agent's generator. Inputs are (1, batch, inputs)."""
+
+    def __init__(self, inputs: int, outputs: int, rng: np.random.Generator) -> None:
+        super().__init__()
+        self.weight, self.bias = (
+            nn.Parameter(
+                torch.from_numpy(rng.uniform(-1, 1, (1, rows, outputs)) / inputs**0.5).float()
+            )
+            for rows in (inputs, 1)
+        )
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.baddbmm(self.bias, x, self.weight)
+
+
 class Dtgr(Agent):
     """Deep Q-learning over a packet's hops, from each neighbour's features."""
 
@@ -53,11 +68,11 @@ class Dtgr(Agent):
         self._kept = np.ones(self._columns.stop, np.float32)
         self._kept[role.facts["columns"]["trust"]] = settings.use_trust
         self._online = nn.Sequential(
-            StackedLinear(1, self._kept.size, settings.hidden, rng),
+            _Linear(self._kept.size, settings.hidden, rng),
             nn.ReLU(),
-            StackedLinear(1, settings.hidden, settings.hidden, rng),
+            _Linear(settings.hidden, settings.hidden, rng),
             nn.ReLU(),
-            StackedLinear(1, settings.hidden, 1, rng),
+            _Linear(settings.hidden, 1, rng),
         )
         self._target = copy.deepcopy(self._online).requires_grad_(False)
         self._average = copy.deepcopy(self._target)
@@ -112,7 +127,9 @@ class Dtgr(Agent):
 
     def _update(self) -> None:
         s = self.settings
-        chosen, reward, following, mask = self._replay.sample(self.rng, s.batch)
+        chosen, reward, following, mask = map(
+            torch.from_numpy, self._replay.sample(self.rng, s.batch)
+        )
         targets = self._targets(reward, following, mask)
         loss = nn.functional.mse_loss(self._online(chosen)[..., 0], targets)
         if self._optimiser is None:

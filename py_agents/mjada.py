@@ -2,10 +2,9 @@
 
 import numpy as np
 from pydantic import Field
-from torch import nn
 
 from netduel.py_agents.dqn import Dqn, DqnSettings
-from netduel.py_agents.stacked import StackedLinear, StackedLstm
+from netduel.py_agents.stacked import Linear, Lstm, Network, Relu
 
 
 class MjadaSettings(DqnSettings):
@@ -19,13 +18,13 @@ class Mjada(Dqn):
     Settings = MjadaSettings
     settings: MjadaSettings
 
-    def _network(self) -> nn.Module:
-        hidden = self.settings.hidden
-        return nn.Sequential(
-            StackedLstm(self._copies, self._features, hidden, self.rng),
-            StackedLinear(self._copies, hidden, hidden, self.rng),
-            nn.ReLU(),
-            StackedLinear(self._copies, hidden, self._actions, self.rng),
+    def _network(self) -> Network:
+        copies, hidden = self._copies, self.settings.hidden
+        return Network(
+            Lstm(copies, self._features, hidden),
+            Linear(copies, hidden, hidden),
+            Relu(),
+            Linear(copies, hidden, self._actions),
         )
 
     def reset(self) -> None:

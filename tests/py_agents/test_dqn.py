@@ -2,25 +2,26 @@ import numpy as np
 import pytest
 import torch
 from gymnasium import spaces
+from numpy.random import default_rng
 
-from netduel.interface import Ask, Outcome, Role
+from netduel.interface import Ask, Outcome, Role, UserError
 from netduel.py_agents.dqn import Dqn
 from netduel.py_agents.mjada import Mjada
-from netduel.py_agents.stacked import StackedLstm
+from netduel.py_agents.stacked import Linear, Lstm, Network, Relu
 
 ROLE = Role(2, spaces.Box(0, 1, (2,)), spaces.Discrete(2))
 
 
 def make(algorithm, seed=0, **settings):
     quick = {"learning_rate": 0.01, "warm_up": 32, "update_every": 2, "epsilon_steps": 100}
-    agent = algorithm(ROLE, algorithm.Settings(**quick | settings), np.random.default_rng(seed))
+    agent = algorithm(ROLE, algorithm.Settings(**quick | settings), default_rng(seed))
     agent.reset()
     return agent
 
 
 def name_the_cue(agent, steps, learn, lag=0):
     """Node 0 must name the cue of `lag` steps ago, and node 1 its opposite."""
-    cues = np.random.default_rng(steps).integers(2, size=steps + 2)
+    cues = default_rng(steps).integers(2, size=steps + 2)
     seen = np.eye(2, dtype=np.float32)[cues][:, None].repeat(2, axis=1)
     rewards = []
     for t in range(1, steps + 1):
@@ -52,17 +53,39 @@ def test_values_converge_to_the_discounted_sum():
     agent, seen = make(Dqn, target_every=20, epsilon_end=1), np.ones((2, 2), np.float32)
     for t in range(600):
         agent.learn(seen, agent.act(Ask(t, seen), True), Outcome(t, np.array([1, 0.5]), seen))
-    values = agent._online(torch.ones(2, 1, 2)).detach()[:, 0]
-    assert values.numpy() == pytest.approx(np.array([[2, 2], [1, 1]]), abs=0.05)
+    values = agent._online(np.ones((2, 1, 2), np.float32))[:, 0]
+    assert values == pytest.approx(np.array([[2, 2], [1, 1]]), abs=0.05)
 
 
-def test_the_stacked_lstm_is_torchs_lstm_for_each_node():
-    stacked, x = StackedLstm(3, 5, 8, np.random.default_rng(0)), torch.randn(3, 7, 4, 5)
-    order = torch.arange(32).view(4, 8)[[0, 1, 3, 2]].flatten()
+@pytest.mark.parametrize("memory", [1, 4])
+def test_values_and_gradients_are_those_of_torchs_layers_for_each_node(memory):
+    network, rng = Network(Lstm(3, 5, 8), Linear(3, 8, 6), Relu(), Linear(3, 6, 2)), default_rng(0)
+    network.draw_weights(rng)
+    x, slope = (rng.normal(size=s).astype(np.float32) for s in [(3, 7, memory, 5), (3, 7, 2)])
+    values = network(x)
+    network.gradient(slope)
+    order = np.arange(32).reshape(4, 8)[[0, 1, 3, 2]].ravel()
     for node in range(3):
-        plain = torch.nn.LSTM(5, 8, batch_first=True).requires_grad_(False)
-        plain.weight_ih_l0[:] = stacked.input_weight[node].detach().T[order]
-        plain.weight_hh_l0[:] = stacked.hidden_weight[node].detach().T[order]
-        plain.bias_ih_l0[:] = stacked.bias[node, 0].detach()[order]
-        plain.bias_hh_l0.zero_()
-        torch.testing.assert_close(stacked(x)[node], plain(x[node])[0][:, -1])
+        lstm = torch.nn.LSTM(5, 8, batch_first=True)
+        head = torch.nn.Sequential(torch.nn.Linear(8, 6), torch.nn.ReLU(), torch.nn.Linear(6, 2))
+        theirs = [*list(lstm.parameters())[:3], *head.parameters()]
+
+        def ours(kind, node=node):
+            arrays = [a[node].T for layer in network.layers for a in getattr(layer, kind).values()]
+            return [torch.tensor(a[order] if i < 3 else a) for i, a in enumerate(arrays)]
+
+        lstm.bias_hh_l0.data.zero_()
+        for parameter, weights in zip(theirs, ours("weights"), strict=True):
+            parameter.data[:] = weights.view_as(parameter)
+        expected = head(lstm(torch.tensor(x[node]))[0][:, -1])
+        expected.backward(torch.tensor(slope[node]))
+        torch.testing.assert_close(torch.tensor(values[node]), expected)
+        for parameter, gradient in zip(theirs, ours("gradients"), strict=True):
+            torch.testing.assert_close(gradient.view_as(parameter), parameter.grad)
+
+
+def test_a_replay_that_would_exhaust_memory_is_refused():
+    role = Role(100, spaces.Box(0, 1, (66,)), spaces.Discrete(2))
+    agent, seen = Dqn(role, Dqn.Settings(replay=10**6), default_rng(0)), np.zeros((100, 66))
+    with pytest.raises(UserError, match="would take 51 GB"):
+        agent.learn(seen, agent.act(Ask(0, seen), True), Outcome(0, np.zeros(100), seen))
