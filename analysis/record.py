@@ -58,7 +58,10 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def identity(record: Mapping[str, Any]) -> dict[str, Any]:
-    """All that a run's results depend on. Files count by their content, wherever they lie."""
+    """All that a run's results depend on. Files count by their content, wherever they lie.
+
+    What is unset does not count. So a new parameter whose default is None leaves old runs current.
+    """
     config = record["config"]
     scenario = dict(record["scenario"])
     if "use" in scenario:
@@ -69,7 +72,8 @@ def identity(record: Mapping[str, Any]) -> dict[str, Any]:
     for phase in config["phases"]:
         values[phase["name"]] = {key: phase[key] for key in ("length", "learn")} | phase["settings"]
     files = {key: f"content {digest[:12]}" for key, (_, digest) in config["files"].items()}
-    return flatten(values) | files | {"seed": record["seed"]}
+    given = {name: value for name, value in flatten(values).items() if value is not None}
+    return given | files | {"seed": record["seed"]}
 
 
 def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from netduel import user_scenario
-from netduel.interface import DEFENDER, Role, UserError, unknown
+from netduel.interface import ATTACKER, DEFENDER, Role, UserError, unknown
 from netduel.user_files import Locate, from_here
 
 if TYPE_CHECKING:
@@ -50,6 +50,13 @@ class Preset:
     trains: bool = True
     """If not, its runs skip training."""
     needs: Needs | None = None
+    as_attacker: Preset | None = None
+    """What the name means for the attacker, where that needs other settings."""
+
+    def playing(self, role: str) -> Preset | None:
+        if role == ATTACKER and self.as_attacker:
+            return self.as_attacker
+        return self if role in self.roles else None
 
 
 def _resolve(name: str, target: str) -> Any:

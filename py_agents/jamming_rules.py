@@ -45,3 +45,16 @@ class Oracle(Agent):
     def act(self, ask: Ask, explore: bool) -> np.ndarray:
         clear = np.flatnonzero(~ask.truth)[: self.role.nodes] + 1
         return np.concatenate([clear, np.zeros(self.role.nodes - clear.size, int)])
+
+
+class Cycle(Agent):
+    """A fixed hopping pattern: all users step through the channels, each from its own start."""
+
+    def reset(self) -> None:
+        self._slot = 0
+
+    def act(self, ask: Ask, explore: bool) -> np.ndarray:
+        free, nodes = self.role.facts["parts"]["free"], self.role.nodes
+        channels = free.stop - free.start
+        self._slot += 1
+        return (self._slot + np.arange(nodes) * channels // nodes) % channels + 1

@@ -53,7 +53,8 @@ class RunConfig:
 
 
 def find_preset(scenario: str, role: str, use: str) -> Preset:
-    fitting = {name: p for name, p in registry.presets(scenario).items() if role in p.roles}
+    presets = registry.presets(scenario).items()
+    fitting = {name: fit for name, preset in presets if (fit := preset.playing(role))}
     if user_code.is_user_code(use):
         return Preset(use, use)
     if use == OUTSIDE:
@@ -137,7 +138,9 @@ def configure(
     _check_range("seed", seed, 0, 2**63 - 1)
     _check_range("steps", steps, 0, MAX_STEPS)
     _check_range("eval_steps", eval_steps, 1, MAX_STEPS)
-    phases = [p for p in described.phases(steps if defender.trains else 0, eval_steps) if p.length]
+    chosen_presets = [find_preset(scenario, role, agent.use) for role, agent in configs.items()]
+    trains = defender.trains or any(preset.trains and preset.algorithm for preset in chosen_presets)
+    phases = [p for p in described.phases(steps if trains else 0, eval_steps) if p.length]
     headline = next(phase for phase in phases if phase.name == "eval")
     # Straight after `eval`, so that they meet the same agent even if more training follows.
     for place, changes in enumerate(evaluations, phases.index(headline) + 1):
@@ -164,6 +167,8 @@ def _check_cast(scenario: str, described: Scenario, agents: Mapping[str, AgentCo
     roles = described.roles()
     if strangers := roles.keys() - set(ROLES):
         raise unknown(f"role in {described.name}", min(strangers), ROLES)
+    if vacant := min(roles.keys() - agents.keys(), default=None):
+        raise UserError(f"These parameters hand the {vacant} to an agent. Name one with --{vacant}.")
     for name, agent in agents.items():
         preset = find_preset(scenario, name, agent.use)
         if preset.algorithm and name not in roles:

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 
 from netduel.bridge.message import Message
-from netduel.interface import DEFENDER, Ask, AtLeast, Outcome, Role
+from netduel.interface import ATTACKER, DEFENDER, Ask, AtLeast, Outcome, Role
 from netduel.ns3_scenarios.jamming.params import JammingParams
 from netduel.ns3_scenarios.scenario import Asks, Metrics, Outcomes, Scenario, Series
 
@@ -31,6 +31,7 @@ class Jamming(Scenario[JammingParams]):
         "jammed_share": "Lost to jamming (share of slots)",
         "collision_share": "Lost to collisions (share of slots)",
     }
+    handover: ClassVar = {ATTACKER: {"jammer": "agent"}}
 
     _slot = 0
 
@@ -43,20 +44,31 @@ class Jamming(Scenario[JammingParams]):
         }
         seen = spaces.Box(0, 1, (2 * channels + 2,), np.float32)
         choice: spaces.Space = spaces.Discrete(channels + 1)
-        return {DEFENDER: Role(self.params.users, seen, choice, {"parts": parts, "idle": 0})}
+        roles = {DEFENDER: Role(self.params.users, seen, choice, {"parts": parts, "idle": 0})}
+        if self.params.jammer == "agent":
+            names = ("action", "jammed", "energy")
+            parts = {name: slice(i * channels, (i + 1) * channels) for i, name in enumerate(names)}
+            heard = spaces.Box(0, 1, (3 * channels,), np.float32)
+            choice = spaces.Discrete(channels)
+            roles[ATTACKER] = Role(self.params.jammed, heard, choice, {"parts": parts})
+        return roles
 
     def read(self, message: Message, last: bool) -> tuple[Asks, Outcomes]:
         seen, slot = message["seen"].copy(), self._slot
         self._slot += 1
         asks = {DEFENDER: Ask(slot, seen, truth=message["forecast"].copy())}
-        if slot == 0:
-            return asks, {}
         reward = seen[:, -1] - self.params.switch_cost * message["switched"]
-        return asks, {DEFENDER: [Outcome(slot - 1, reward, seen)]}
+        outcomes = {DEFENDER: [Outcome(slot - 1, reward, seen)]}
+        if self.params.jammer == "agent":
+            heard = message["heard"].copy()
+            asks[ATTACKER] = Ask(slot, heard)
+            outcomes[ATTACKER] = [Outcome(slot - 1, message["hits"].copy(), heard)]
+        return asks, outcomes if slot else {}
 
     def write(self, actions: Mapping[str, np.ndarray], message: Message) -> None:
-        if actions:
-            message["choice"] = actions[DEFENDER]
+        message["choice"] = actions[DEFENDER]
+        if ATTACKER in actions:
+            message["targets"] = actions[ATTACKER]
 
     def metrics(self, series: Series, totals: Mapping[str, Any]) -> Metrics:
         success, switched = series["success"], series["switched"].mean()

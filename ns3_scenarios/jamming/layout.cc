@@ -2,6 +2,10 @@
 
 #include "ns3/constant-position-mobility-model.h"
 #include "ns3/double.h"
+#include "ns3/hierarchical-mobility-model.h"
+#include "ns3/pointer.h"
+#include "ns3/position-allocator.h"
+#include "ns3/random-waypoint-mobility-model.h"
 
 #include <cmath>
 #include <numbers>
@@ -39,6 +43,44 @@ GetPositions(const netduel::Episode& episode, uint32_t users)
     return positions;
 }
 
+/// Senders move between waypoints in the field, and each receiver keeps its offset from its sender.
+void
+SetInMotion(const netduel::Episode& episode, std::vector<Ptr<MobilityModel>>& places)
+{
+    const auto constant = [](double value) {
+        return PointerValue(
+            CreateObjectWithAttributes<ConstantRandomVariable>("Constant", DoubleValue(value)));
+    };
+    const auto across = [&] {
+        return CreateObjectWithAttributes<UniformRandomVariable>(
+            "Min",
+            DoubleValue(0),
+            "Max",
+            DoubleValue(episode.Get<double>("field_m")));
+    };
+    int64_t stream = netduel::MOBILITY;
+    for (size_t i = 0; i + 1 < places.size(); i += 2)
+    {
+        const auto waypoints = CreateObject<RandomRectanglePositionAllocator>();
+        waypoints->SetX(across());
+        waypoints->SetY(across());
+        const auto sender = CreateObject<RandomWaypointMobilityModel>();
+        sender->SetAttribute("Speed", constant(episode.Get<double>("speed_mps")));
+        sender->SetAttribute("Pause", constant(0));
+        sender->SetAttribute("PositionAllocator", PointerValue(waypoints));
+        sender->SetPosition(places[i]->GetPosition());
+        stream += sender->AssignStreams(stream);
+
+        const Vector start = places[i + 1]->GetPosition();
+        const auto receiver = CreateObject<HierarchicalMobilityModel>();
+        receiver->SetChild(places[i + 1]);
+        receiver->SetParent(sender);
+        receiver->SetPosition(start);
+        places[i] = sender;
+        places[i + 1] = receiver;
+    }
+}
+
 } // namespace
 
 Ptr<PropagationLossModel>
@@ -51,7 +93,14 @@ LayOut(const netduel::Episode& episode, const NodeContainer& nodes)
     {
         places.push_back(CreateObject<ConstantPositionMobilityModel>());
         places.back()->SetPosition(positions.at(i));
-        nodes.Get(i)->AggregateObject(places.back());
+    }
+    if (episode.GetSettings().Has("speed_mps"))
+    {
+        SetInMotion(episode, places);
+    }
+    for (uint32_t i = 0; i < nodes.GetN(); ++i)
+    {
+        nodes.Get(i)->AggregateObject(places[i]);
     }
 
     Ptr<PropagationLossModel> loss;

@@ -18,6 +18,10 @@ using namespace ns3;
 namespace
 {
 
+// The powers that a jamming agent sees as 0 and as 1.
+constexpr double QUIET_DBM = -90;
+constexpr double LOUD_DBM = -60;
+
 class Jamming
 {
   public:
@@ -31,6 +35,7 @@ class Jamming
     void BeginSlot();
     void Send();
     void ReportSlot();
+    void ReportToJammer();
 
     netduel::Episode& m_episode;
     const uint32_t m_userCount{m_episode.Get<uint32_t>("users")};
@@ -46,6 +51,15 @@ class Jamming
     netduel::Array<bool> m_switched{m_episode.AddObservation<bool>("switched", {m_userCount})};
     netduel::Array<bool> m_forecast{m_episode.AddObservation<bool>("forecast", {m_channels})};
     netduel::Array<int64_t> m_choice{m_episode.AddAction<int64_t>("choice", {m_userCount})};
+
+    // For each unit of a jammer that an agent plays: its last channel one-hot, all that were
+    // jammed, and the energy heard on each.
+    const std::string m_pattern{m_episode.Get<std::string>("jammer")};
+    const uint32_t m_units{m_pattern == "agent" ? m_episode.Get<uint32_t>("jammed") : 0};
+    netduel::Array<float> m_heard{
+        m_episode.AddObservation<float>("heard", {m_units, 3 * m_channels})};
+    netduel::Array<double> m_hits{m_episode.AddObservation<double>("hits", {m_units})};
+    netduel::Array<int64_t> m_targets{m_episode.AddAction<int64_t>("targets", {m_units})};
 
     // Shares of the users in the slot.
     netduel::Array<double> m_success{m_episode.AddSeries("success")};
@@ -105,7 +119,7 @@ Jamming::AddJammer(Ptr<Node> node)
     helper.SetAttribute("Slot", TimeValue(m_slotTime));
     helper.SetAttribute("TxPower", DoubleValue(m_episode.Get<double>("jammer_power_dbm")));
     helper.SetAttribute("Width", UintegerValue(m_episode.Get<uint32_t>("jammed")));
-    helper.SetAttribute("Pattern", StringValue(m_episode.Get<std::string>("jammer")));
+    helper.SetAttribute("Pattern", StringValue(m_units ? "told" : m_pattern));
     if (m_episode.GetSettings().Has("second_jammer"))
     {
         helper.SetAttribute("SecondPattern",
@@ -133,6 +147,7 @@ Jamming::BeginSlot()
     if (m_slot > 0)
     {
         ReportSlot();
+        ReportToJammer();
     }
     if (m_slot == m_length)
     {
@@ -152,6 +167,10 @@ Jamming::BeginSlot()
         {
             m_sensors[i]->SetDeaf(false);
         }
+    }
+    if (m_units)
+    {
+        m_jammer->Select({m_targets.All().begin(), m_targets.All().end()});
     }
     m_jammer->Radiate();
     Simulator::Schedule(MicroSeconds(249), &Jamming::Send, this);
@@ -204,6 +223,27 @@ Jamming::ReportSlot()
     }
 }
 
+void
+Jamming::ReportToJammer()
+{
+    const auto sensor = m_jammer->GetSensor();
+    for (uint32_t unit = 0; unit < m_units; ++unit)
+    {
+        const auto heard = m_heard.All().subspan(unit * 3 * m_channels, 3 * m_channels);
+        const uint32_t own = m_targets[unit];
+        for (uint32_t channel = 0; channel < m_channels; ++channel)
+        {
+            heard[channel] = channel == own;
+            heard[m_channels + channel] = m_jammer->IsChosen(channel);
+            const double level =
+                (sensor->GetPowerDbm(channel) - QUIET_DBM) / (LOUD_DBM - QUIET_DBM);
+            heard[2 * m_channels + channel] = std::clamp(level, 0.0, 1.0);
+        }
+        // Units on one channel share its hit, so that the sum counts each channel once.
+        m_hits[unit] = sensor->IsBusy(own) ? 1.0 / std::ranges::count(m_targets.All(), own) : 0;
+    }
+}
+
 } // namespace
 
 int
@@ -214,6 +254,7 @@ main()
                               "ns3::WaveformGenerator::*",
                               "ns3::SpectrumAnalyzer::Resolution",
                               "ns3::*MobilityModel::*",
+                              "ns3::RandomRectanglePositionAllocator::*",
                               "ns3::MatrixPropagationLossModel::*",
                               "ns3::LogDistancePropagationLossModel::*",
                               "ns3::NakagamiPropagationLossModel::*",

@@ -17,8 +17,8 @@ class JammingParams(Settings):
     """802.15.4 has 16; further ones are a fictional second band."""
     jammed: int = Field(2, ge=0, le=32)
     """Channels that the jammer covers in each slot."""
-    jammer: Pattern = "sweep"
-    """How the jammer picks its channels."""
+    jammer: Pattern | Literal["agent"] = "sweep"
+    """How the jammer picks its channels. Choosing an attacker sets it."""
     second_jammer: Pattern | None = None
     """A pattern that takes turns with the first."""
     change_every: int = Field(2500, ge=1, le=10**9)
@@ -47,6 +47,8 @@ class JammingParams(Settings):
     """From a drawn sender to its receiver."""
     positions: tuple[tuple[Metres, Metres], ...] | None = None
     """[x, y] in metres instead of a draw: each sender, then its receiver; the jammer last."""
+    speed_mps: float | None = Field(None, ge=0.01, le=100)
+    """In a `field`, each pair moves between random waypoints at this speed."""
     path_loss_exponent: float = Field(3, ge=1, le=6)
     """In a `field`; the loss at 1 m is 40.2 dB."""
     fading_m: float | None = Field(None, ge=0.5, le=100)
@@ -56,6 +58,10 @@ class JammingParams(Settings):
     def _fit_together(self) -> "JammingParams":
         if self.jammed > self.channels:
             raise ValueError(f"jammed must be from 0 to channels ({self.channels})")
+        if self.jammer == "agent" and (self.jammed == 0 or self.second_jammer):
+            raise ValueError("an agent that jams needs jammed above 0, and no second_jammer")
+        if self.speed_mps and (self.layout != "field" or self.field_m < 1):
+            raise ValueError("speed_mps needs layout=field, and field_m of 1 or more")
         if self.positions is not None:
             if self.layout != "field":
                 raise ValueError("positions need layout=field")

@@ -4,6 +4,7 @@
 // The sensor field that the leach and intrusion programs share, and its bookkeeping.
 
 #include "ns3_scenarios/episode.h"
+#include "ns3_scenarios/models/jammer/jammer-helper.h"
 #include "ns3_scenarios/models/leach/leach-helper.h"
 
 #include "ns3/boolean.h"
@@ -35,6 +36,10 @@ class LeachField
                                                        "ns3::FirstOrderEnergyModel::FreeSpace",
                                                        "ns3::FirstOrderEnergyModel::Multipath",
                                                        "ns3::Battery::InitialEnergy",
+                                                       "ns3::Jammer::Pattern",
+                                                       "ns3::Jammer::TxPower",
+                                                       "ns3::Jammer::Width",
+                                                       "ns3::WaveformGenerator::*",
                                                        "ns3::Application::*",
                                                        "ns3::*MobilityModel::*",
                                                        "ns3::UniformRandomVariable::*",
@@ -51,9 +56,12 @@ class LeachField
         Configure(helper);
         const NodeContainer sensors(m_count);
         const auto base = CreateObject<Node>();
-        LayOut(sensors, base);
+        const NodeContainer jammers(
+            episode.GetSettings().Has("jammers") ? episode.Get<uint32_t>("jammers") : 0);
+        LayOut(sensors, base, jammers);
         m_network = helper.Install(sensors, base);
         m_network->AssignStreams(netduel::PROTOCOL);
+        AddJammers(jammers, helper.GetChannel());
 
         for (const auto* name : FATES)
         {
@@ -69,6 +77,11 @@ class LeachField
     Ptr<LeachNetwork> GetNetwork() const
     {
         return m_network;
+    }
+
+    const std::vector<Ptr<Jammer>>& GetJammers() const
+    {
+        return m_jammers;
     }
 
     /// What the sensors' batteries have given so far, under the account that kills.
@@ -134,7 +147,7 @@ class LeachField
         }
     }
 
-    void LayOut(const NodeContainer& sensors, Ptr<Node> base) const
+    void LayOut(const NodeContainer& sensors, Ptr<Node> base, const NodeContainer& jammers) const
     {
         const auto& settings = m_episode.GetSettings();
         auto xy = settings.GetList<double>("positions");
@@ -145,12 +158,43 @@ class LeachField
             xy.push_back(corner[xy.size() % 2] +
                          random->GetValue(0, settings.Get<double>("side_m")));
         }
-        std::ranges::copy(settings.GetList<double>("base_station"), std::back_inserter(xy));
-        for (uint32_t i = 0; i <= m_count; ++i)
+        Vector low(xy[0], xy[1], 0);
+        Vector high = low;
+        for (uint32_t i = 0; i < m_count; ++i)
         {
-            const auto mobility = CreateObject<ConstantPositionMobilityModel>();
-            mobility->SetPosition({xy[2 * i], xy[2 * i + 1], 0});
-            (i < m_count ? sensors.Get(i) : base)->AggregateObject(mobility);
+            Place(sensors.Get(i), xy[2 * i], xy[2 * i + 1]);
+            low = {std::min(low.x, xy[2 * i]), std::min(low.y, xy[2 * i + 1]), 0};
+            high = {std::max(high.x, xy[2 * i]), std::max(high.y, xy[2 * i + 1]), 0};
+        }
+        const auto station = settings.GetList<double>("base_station");
+        Place(base, station[0], station[1]);
+        for (uint32_t i = 0; i < jammers.GetN(); ++i)
+        {
+            const double x = random->GetValue(low.x, high.x);
+            Place(jammers.Get(i), x, random->GetValue(low.y, high.y));
+        }
+    }
+
+    static void Place(Ptr<Node> node, double x, double y)
+    {
+        const auto mobility = CreateObject<ConstantPositionMobilityModel>();
+        mobility->SetPosition({x, y, 0});
+        node->AggregateObject(mobility);
+    }
+
+    void AddJammers(const NodeContainer& nodes, Ptr<SpectrumChannel> medium)
+    {
+        JammerHelper helper;
+        helper.SetAttribute("Pattern", StringValue(m_episode.Get<std::string>("jammer")));
+        helper.SetAttribute("Width", UintegerValue(m_episode.Get<uint32_t>("jammed")));
+        helper.SetAttribute("TxPower", DoubleValue(m_episode.Get<double>("jammer_power_dbm")));
+        const auto plan = CreateObject<ChannelPlan>(medium);
+        int64_t stream = netduel::ATTACKER + 1; // the first is for a malicious node's draws
+        for (uint32_t i = 0; i < nodes.GetN(); ++i)
+        {
+            const auto& jammer = m_jammers.emplace_back(helper.Install(nodes.Get(i), plan));
+            stream += jammer->AssignStreams(stream);
+            jammer->Start();
         }
     }
 
@@ -242,6 +286,7 @@ class LeachField
     const uint32_t m_count{m_episode.Get<uint32_t>("nodes")};
     const std::size_t m_account{m_episode.Get<std::size_t>("account")};
     Ptr<LeachNetwork> m_network;
+    std::vector<Ptr<Jammer>> m_jammers;
     std::vector<Story> m_stories{m_count};
     Ptr<PcapFileWrapper> m_pcap;
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import Field, model_validator
 
 from netduel.interface import Settings, UserError
+from netduel.ns3_scenarios.jamming.params import Pattern
 from netduel.ns3_scenarios.leach.positions import (
     MAX_JOULES,
     MAX_METRES,
@@ -45,6 +46,7 @@ PRESETS: dict[PresetName, FieldPreset] = {
     "y2002": _Y2002,
     "game": replace(_Y2002, message_bytes=32, periods=100, battery_j=1000),
 }
+_JAMMER = {"jammer": "sweep", "jammed": 1, "jammer_power_dbm": 0}
 
 
 class FieldParams(Settings):
@@ -68,6 +70,14 @@ class FieldParams(Settings):
     """Readings from each node in a round: 1 in `y2000`, 10 in `y2002`, 100 in `game`."""
     head_share: float = Field(0.05, ge=0.005, le=1)
     """LEACH makes each node a head once in 1 / head_share rounds, rounded."""
+    jammers: int | None = Field(None, ge=1, le=20)
+    """Jammers, drawn uniformly in the box round the sensors."""
+    jammer: Pattern | None = None
+    """How each picks its channels every 10 ms: `sweep` unless set."""
+    jammed: int | None = Field(None, ge=1, le=16)
+    """Channels that each covers, of the 16: 1 unless set."""
+    jammer_power_dbm: float | None = Field(None, ge=-60, le=40)
+    """On each jammed channel: 0 unless set."""
     channel: Literal["sparse", "plain"] = "sparse"
     """`plain` is ns-3's own channel, which hands every frame to every radio and is far slower."""
 
@@ -78,10 +88,17 @@ class FieldParams(Settings):
                 raise ValueError(f"the file in positions is the field, so leave {name} unset")
         return self
 
+    @model_validator(mode="after")
+    def _jammers_exist(self) -> "FieldParams":
+        for name in _JAMMER:
+            if not self.jammers and getattr(self, name) is not None:
+                raise ValueError(f"{name} has no effect until jammers is set")
+        return self
+
     def resolve(self) -> dict[str, Any]:
         """Every value in force, with the preset filled in and the file read."""
         given = self.model_dump(exclude_none=True)
-        values = {"nodes": 100, **asdict(PRESETS[self.preset]), **given, "positions": []}
+        values = {"nodes": 100, **_JAMMER, **asdict(PRESETS[self.preset]), **given, "positions": []}
         ids = list(map(str, range(values["nodes"])))
         if self.positions:
             field = read_positions(self.positions)

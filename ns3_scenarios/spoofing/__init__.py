@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from netduel.bridge.message import Message
-from netduel.interface import DEFENDER, Ask, Outcome, Role
+from netduel.interface import ATTACKER, DEFENDER, Ask, Outcome, Role
 from netduel.ns3_scenarios.scenario import Asks, Metrics, Outcomes, Phase, Scenario, Series
 from netduel.ns3_scenarios.spoofing import payoff
 from netduel.ns3_scenarios.spoofing.params import (
@@ -19,6 +19,7 @@ from netduel.ns3_scenarios.spoofing.params import (
 )
 
 COUNTS = ("alice_frames", "false_alarms", "eve_frames", "misses")
+MOST_SPOOFED = 0.8
 
 
 class Spoofing(Scenario[SpoofingParams]):
@@ -36,13 +37,16 @@ class Spoofing(Scenario[SpoofingParams]):
         "utility": "Utility (payoff per frame)",
         "false_alarm_rate": "False alarms (share of Alice's frames)",
         "miss_rate": "Misses (share of Eve's frames)",
+        "error_cost": "Bob's error cost (per frame)",
         "threshold": "Threshold",
         "attack_rate": "Attack rate (share of frames)",
         "alice_speed_mps": "Alice's speed (m/s)",
         "defender.reward": "Reward (per frame)",
     }
+    handover: ClassVar = {ATTACKER: {"eve": "agent"}}
 
     _step = 0
+    _eve_saw: np.ndarray | None = None
 
     def phases(self, steps: int, eval_steps: int) -> list[Phase]:
         p = self.params
@@ -77,40 +81,55 @@ class Spoofing(Scenario[SpoofingParams]):
         distances = spaces.Box(0, 2, (self.params.frames_per_step,), np.float32)
         threshold = spaces.Box(0, self.params.max_threshold, (1,), np.float32)
         costs = {"false_alarm_cost": payoff.FALSE_ALARM_COST, "miss_cost": payoff.MISS_COST}
-        return {DEFENDER: Role(1, distances, threshold, costs)}
+        roles = {DEFENDER: Role(1, distances, threshold, costs)}
+        if self.params.eve:
+            frames = spaces.Box(0, self.params.frames_per_step, (2,), np.float32)
+            roles[ATTACKER] = Role(1, frames, spaces.Box(0, MOST_SPOOFED, (1,), np.float64))
+        return roles
 
     def read(self, message: Message, last: bool) -> tuple[Asks, Outcomes]:
         seen, step = message["seen"].copy(), self._step
         self._step += 1
-        asks = {DEFENDER: Ask(step, seen, truth=message["held_authentic"].copy())}
-        if step == 0:
-            return asks, {}
+        asks, outcomes = {DEFENDER: Ask(step, seen, truth=message["held_authentic"].copy())}, {}
         series = message.series()
         counts = {name: int(series[name]) for name in COUNTS}
-        reward = payoff.mean_payoff(**counts)
-        if self.params.reward == "loss":
-            reward -= payoff.mean_payoff(**counts | {"false_alarms": 0, "misses": 0})
-        feedback = counts | {name: message[name].copy() for name in ("distances", "authentic")}
-        return asks, {DEFENDER: [Outcome(step - 1, np.array([reward]), seen, feedback=feedback)]}
+        if step > 0:
+            reward = payoff.mean_payoff(**counts)
+            if self.params.reward == "loss":
+                reward -= payoff.mean_payoff(**counts | {"false_alarms": 0, "misses": 0})
+            feedback = counts | {name: message[name].copy() for name in ("distances", "authentic")}
+            outcomes[DEFENDER] = [Outcome(step - 1, np.array([reward]), seen, feedback=feedback)]
+        if self.params.eve:
+            saved = min(float(message["saved_share"]), 1) * self.params.frames_per_step
+            asks[ATTACKER] = Ask(step, np.array([[counts["misses"], saved]], np.float32))
+            # The frames of her choice are held at the next step, and judged at the one after.
+            if step > 1:
+                cost = np.array([payoff.error_cost(**counts)])
+                outcomes[ATTACKER] = [Outcome(step - 2, cost, self._eve_saw)]
+            self._eve_saw = asks[ATTACKER].observation
+        return asks, outcomes
 
     def write(self, actions: Mapping[str, np.ndarray], message: Message) -> None:
-        if actions:
-            message["threshold"] = actions[DEFENDER]
+        message["threshold"] = actions[DEFENDER]
+        if ATTACKER in actions:
+            message["share"] = actions[ATTACKER]
 
     def metrics(self, series: Series, totals: Mapping[str, Any]) -> Metrics:
         alice, false_alarms, eve, misses = (float(series[name].sum()) for name in COUNTS)
         false_alarm_rate = false_alarms / alice if alice else math.nan
         miss_rate = misses / eve if eve else math.nan
         lost = series["lost_frames"].sum()
-        attack_rate = float(np.mean(self._attack_rates))
+        share = eve / (alice + eve)
+        attack_rate = share if self.params.eve else float(np.mean(self._attack_rates))
         return {
             "utility": payoff.utility(false_alarm_rate, miss_rate, attack_rate),
             "false_alarm_rate": false_alarm_rate,
             "miss_rate": miss_rate,
             "accuracy": 1 - (false_alarms + misses) / (alice + eve),
             "mean_payoff": payoff.mean_payoff(alice, false_alarms, eve, misses),
+            "error_cost": payoff.error_cost(alice, false_alarms, eve, misses),
             "mean_threshold": series["threshold"].mean(),
-            "spoofed_share": eve / (alice + eve),
+            "spoofed_share": share,
             "lost_share": lost / (lost + alice + eve),
         }
 

@@ -40,6 +40,8 @@ class Spoofing
     const bool m_audited{m_episode.Get<std::string>("reference") == "audited"};
     const std::vector<double> m_attackRates{
         m_episode.GetSettings().GetList<double>("attack_rates")};
+    const bool m_eveIsAgent{m_episode.GetSettings().Has("eve")};
+    const double m_budget{m_episode.Get<double>("attack_rate")};
     const Time m_slotTime{MilliSeconds(1)};
     uint64_t m_step{0};
     uint64_t m_slot{0};
@@ -51,6 +53,10 @@ class Spoofing
     netduel::Array<float> m_seen{m_episode.AddObservation<float>("seen", {1, m_frames})};
     netduel::Array<bool> m_truth{m_episode.AddObservation<bool>("held_authentic", {m_frames})};
     netduel::Array<double> m_threshold{m_episode.AddAction<double>("threshold", {1, 1})};
+
+    // Eve's share of the next step, and by how much her earlier ones stayed below the attack rate.
+    netduel::Array<double> m_share{m_episode.AddAction<double>("share", {1, 1})};
+    netduel::Array<double> m_savedShare{m_episode.AddObservation<double>("saved_share")};
 
     // About the frames that were judged last.
     netduel::Array<float> m_distances{m_episode.AddObservation<float>("distances", {m_frames})};
@@ -101,6 +107,7 @@ void
 Spoofing::Run()
 {
     m_episode.Open();
+    *m_share = m_budget; // the first frames come before the first decision
     ChooseAttackRate();
     Simulator::ScheduleNow(&Spoofing::SendFrame, this);
     Simulator::Run();
@@ -115,7 +122,14 @@ Spoofing::Run()
 void
 Spoofing::ChooseAttackRate()
 {
-    m_attackRate = m_attackRates[m_rateDraw->GetInteger(0, m_attackRates.size() - 1)];
+    if (!m_eveIsAgent)
+    {
+        m_attackRate = m_attackRates[m_rateDraw->GetInteger(0, m_attackRates.size() - 1)];
+        return;
+    }
+    const double allowed = *m_savedShare + m_budget;
+    m_attackRate = std::min(*m_share, allowed);
+    *m_savedShare = allowed - m_attackRate;
 }
 
 void

@@ -22,6 +22,8 @@ class SpoofingParams(Settings):
     """The chance that a slot's frame is Eve's."""
     train_attack_rates: tuple[Share, ...] | None = Field(None, min_length=1, max_length=1000)
     """Attack rates of which each training step draws one. Evaluation keeps `attack_rate`."""
+    eve: Literal["agent"] | None = None
+    """Choosing an attacker sets it. `attack_rate` then caps her mean share."""
     frames_per_step: int = Field(30, ge=2, le=1000)
     """Decoded frames that share one threshold."""
     reference: Literal["audited", "accepted", "verified"] = "audited"

@@ -14,6 +14,11 @@ def mean_payoff(
     return (flawless - lost) / (alice_frames + eve_frames)
 
 
+def error_cost(alice_frames: float, false_alarms: float, eve_frames: float, misses: float) -> float:
+    """By how much a frame's mean payoff falls short of flawless verdicts."""
+    return (FALSE_ALARM_COST * false_alarms + MISS_COST * misses) / (alice_frames + eve_frames)
+
+
 def utility(false_alarm_rate: float, miss_rate: float, attack_rate: float) -> float:
     """A frame's expected payoff. The error rate of a sender who never sends may be NaN."""
     false_alarms = (1 - attack_rate) * false_alarm_rate if attack_rate < 1 else 0

@@ -1,6 +1,6 @@
 """The agents of the spoofing scenario."""
 
-from netduel.interface import DEFENDER
+from netduel.interface import ATTACKER, DEFENDER
 from netduel.registry import Preset
 
 # A noise of 1 is half the action's range: 0.05 on the threshold.
@@ -22,10 +22,15 @@ _FAST = _PAPER | {
     "noise_decay": 0.998,
     "noise_floor": 0.2,
 }
+_EVE = {"hidden": (32, 32), "input_scale": 30, "discount": 0.5, "random_steps": 300, "noise": 0.3}
 
 PRESETS = {
     "ddpg": Preset(
-        "The paper's DDPG. It learns from step 20,000 on.", "ddpg:Ddpg", _PAPER, steps=40_000
+        "The paper's DDPG. It learns from step 20,000 on.",
+        "ddpg:Ddpg",
+        _PAPER,
+        steps=40_000,
+        as_attacker=Preset("DDPG on what Eve knows.", "ddpg:Ddpg", _EVE),
     ),
     "ddpg-fast": Preset(
         "DDPG on sorted distances and without a discount; a tenth of the steps.",
@@ -53,4 +58,9 @@ PRESETS = {
         params={"reference": "audited"},
         trains=False,
     ),
+    "steady": Preset("Sends the share `attack_rate` throughout.", None, roles=(ATTACKER,)),
+    "silent": Preset(
+        "Never sends.", "intrusion_rules:Fixed", {"probability": 0}, roles=(ATTACKER,)
+    ),
+    "random": Preset("A uniformly drawn share.", "uniform:Uniform", roles=(ATTACKER,)),
 }

@@ -29,7 +29,9 @@ Jammer::GetTypeId()
                                RANDOM,
                                "random",
                                REACTIVE,
-                               "reactive");
+                               "reactive",
+                               TOLD,
+                               "told");
     };
     static TypeId tid =
         TypeId("ns3::Jammer")
@@ -101,7 +103,7 @@ Jammer::Attach(Ptr<Node> node, Ptr<ChannelPlan> plan)
     }
     m_chosen.assign(plan->GetN(), false);
     m_lastHeard.assign(plan->GetN(), {-1, 0});
-    if (m_pattern == REACTIVE || (m_changeEvery && m_secondPattern == REACTIVE))
+    if (m_pattern >= REACTIVE || (m_changeEvery && m_secondPattern >= REACTIVE))
     {
         m_sensor = CreateObjectWithAttributes<EnergySensor>("Slot", TimeValue(m_slot));
         m_sensor->TraceConnectWithoutContext("Report", MakeCallback(&Jammer::Hear, this));
@@ -113,6 +115,14 @@ Jammer::Pattern
 Jammer::GetPattern() const
 {
     return m_changeEvery && m_slotIndex / m_changeEvery % 2 ? m_secondPattern : m_pattern;
+}
+
+void
+Jammer::Start()
+{
+    Choose();
+    Radiate();
+    Simulator::Schedule(m_slot, &Jammer::Start, this);
 }
 
 void
@@ -145,11 +155,30 @@ Jammer::Choose()
     case REACTIVE:
         std::ranges::stable_sort(order, std::greater{}, [&](auto i) { return m_lastHeard[i]; });
         break;
+    case TOLD:
+        return;
     }
     for (uint32_t i = 0; i < channels; ++i)
     {
         m_chosen[order[i]] = i < m_width;
     }
+}
+
+void
+Jammer::Select(const std::vector<uint32_t>& channels)
+{
+    NS_ABORT_MSG_IF(channels.size() > m_width, "The jammer is told more channels than its width");
+    m_chosen.assign(m_chosen.size(), false);
+    for (const uint32_t channel : channels)
+    {
+        m_chosen.at(channel) = true;
+    }
+}
+
+Ptr<EnergySensor>
+Jammer::GetSensor() const
+{
+    return m_sensor;
 }
 
 void
@@ -188,7 +217,7 @@ Jammer::IsChosen(uint32_t channel) const
 bool
 Jammer::IsPredictable() const
 {
-    return GetPattern() != RANDOM;
+    return GetPattern() != RANDOM && GetPattern() != TOLD;
 }
 
 int64_t

@@ -10,8 +10,9 @@ namespace ns3
 {
 
 /// Radiates noise on some channels of a plan in each slot. Whether a frame survives is up to the
-/// receiving PHY. Its owner calls Choose() and then Radiate() at the start of every slot, after
-/// retuning any radios: a radio does not notice a signal that began before it was tuned.
+/// receiving PHY. It runs by itself after Start(). An owner with slots of its own instead calls
+/// Choose() and then Radiate() in each, after retuning any radios: on ns-3's own channels a radio
+/// does not notice a signal that began before it was tuned.
 class Jammer : public Object
 {
   public:
@@ -21,7 +22,8 @@ class Jammer : public Object
         REVERSE_SWEEP,
         SLOW_SWEEP, ///< moves only every second slot
         RANDOM,
-        REACTIVE ///< jams where it last heard traffic; it does not hear its own jamming
+        REACTIVE, ///< jams where it last heard traffic
+        TOLD      ///< its owner calls Select() after Choose(), and may read GetSensor()
     };
 
     using BurstCallback = void (*)(uint32_t channel);
@@ -33,9 +35,17 @@ class Jammer : public Object
     /// Puts the jammer on a node that has a position. The first slot starts now.
     void Attach(Ptr<Node> node, Ptr<ChannelPlan> plan);
 
+    /// Chooses and radiates in every slot from now on.
+    void Start();
+
     /// Picks the channels for the coming slot.
     void Choose();
+    /// Replaces that choice with at most Width channels. One that repeats gets no more power.
+    void Select(const std::vector<uint32_t>& channels);
     void Radiate();
+
+    /// Its receiver, which does not hear its own jamming. Null unless the pattern listens.
+    Ptr<EnergySensor> GetSensor() const;
 
     bool IsChosen(uint32_t channel) const;
 

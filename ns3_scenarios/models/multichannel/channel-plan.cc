@@ -23,6 +23,11 @@ ChannelPlan::ChannelPlan(uint32_t channels, Ptr<PropagationLossModel> loss)
     }
 }
 
+ChannelPlan::ChannelPlan(Ptr<SpectrumChannel> medium)
+    : m_media(BAND_SIZE, medium)
+{
+}
+
 uint32_t
 ChannelPlan::GetN() const
 {

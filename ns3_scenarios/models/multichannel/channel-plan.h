@@ -22,6 +22,8 @@ class ChannelPlan : public Object
     static TypeId GetTypeId();
 
     ChannelPlan(uint32_t channels, Ptr<PropagationLossModel> loss);
+    /// The standard's 16 channels on one medium that already has radios on it.
+    explicit ChannelPlan(Ptr<SpectrumChannel> medium);
 
     uint32_t GetN() const;
     Ptr<SpectrumChannel> GetMedium(uint32_t channel) const;

@@ -155,7 +155,11 @@ LrWpanSparseChannel::StartTx(Ptr<SpectrumSignalParameters> params)
     }
     for (const auto& receiver : m_wideband)
     {
-        Deliver(signal, receiver);
+        if (receiver.context == Simulator::NO_CONTEXT ||
+            receiver.context != ContextOf(params->txPhy))
+        {
+            Deliver(signal, receiver);
+        }
     }
 }
 

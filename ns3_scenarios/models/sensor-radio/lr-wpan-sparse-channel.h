@@ -17,7 +17,7 @@ namespace ns3
  * A signal is handed only to radios that are awake and tuned to a channel it has power in. A
  * radio that wakes or retunes during a signal gets the rest of it as interference, so carrier
  * sense and jamming work as on a channel that hands everything to everyone. Receivers added with
- * AddRx() get every signal.
+ * AddRx() get every signal of other nodes.
  *
  * Signals must use lr-wpan's spectrum model. Antennas, transmit filters and frequency-dependent
  * loss models are not applied.
