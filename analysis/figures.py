@@ -134,7 +134,7 @@ def plot_curves(curves: pd.DataFrame, series: str, ax: Axes, legend: bool = True
     return ax
 
 
-def _draw_estimates(
+def draw_estimates(
     ax: Axes, at: Sequence[float], found: Sequence[stats.Estimate], colour: Any, upright: bool
 ) -> None:
     """Intervals, and a sign on each mean that is only a lower bound."""
@@ -165,7 +165,7 @@ def plot_sweep(
         styles[name] = style if numeric else style | {"linestyle": "none"}
         means = [estimate.mean for estimate in found.values()]
         sns.lineplot(x=at, y=means, ax=ax, estimator=None, mew=0, **styles[name])
-        _draw_estimates(ax, at, [*found.values()], style["color"], upright=True)
+        draw_estimates(ax, at, [*found.values()], style["color"], upright=True)
     if not numeric:
         ax.set_xticks(range(len(levels)), [as_text(textwrap.shorten(v, 20)) for v in levels])
     elif levels[0] > 0 and levels[-1] / levels[0] >= 50:
@@ -187,7 +187,7 @@ def plot_comparison(runs: pd.DataFrame, metric: str, ax: Axes) -> Axes:
             x=own[metric].to_numpy(float), y=beside, ax=ax, color=colour, s=7, alpha=0.5, lw=0
         )
         ax.plot(found.mean, place, color=colour, marker=style["marker"], markersize=5)
-        _draw_estimates(ax, [place], [found], colour, upright=False)
+        draw_estimates(ax, [place], [found], colour, upright=False)
         names.append(name.replace(" (", "\n("))
     ax.set_yticks(range(len(names)), names)
     ax.set(ylim=(len(names) - 0.4, -0.6), xlabel=axis_label(runs, metric, 40))

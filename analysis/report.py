@@ -72,6 +72,8 @@ class _Files:
         stem = self._stem(FIGURES, plot.name, ".png")
         with figures.paper_style():
             figure, axes = figures.new_figure(plot.panels)
+            if plot.inches:
+                figure.set_size_inches(plot.inches)
             try:
                 plot.draw(axes)
             except NothingToDraw:

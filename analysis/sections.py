@@ -37,6 +37,7 @@ class Plot:
     caption: str
     draw: Callable[[Any], object]
     panels: int = 1
+    inches: tuple[float, float] | None = None
 
 
 @dataclass

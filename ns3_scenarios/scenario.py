@@ -35,10 +35,22 @@ class Phase:
     """Splits the phase into episodes, each a new process with new random streams."""
     streams: str | None = None
     """The phase whose random streams this one uses, if not its own."""
+    frozen: tuple[str, ...] = ()
+    """The roles that neither learn nor explore, even if the others do."""
 
     def episodes(self) -> list[int]:
         size = self.episode_length or self.length
         return [min(size, self.length - start) for start in range(0, self.length, size)]
+
+
+@dataclass(frozen=True)
+class DuelScore:
+    """The metric that a duel goes by, seen from the defender, and a known value for it."""
+
+    metric: str
+    lower_is_better: bool = False
+    reference: float | None = None
+    reference_name: str = ""
 
 
 class Scenario(ABC, Generic[P]):
@@ -101,6 +113,10 @@ class Scenario(ABC, Generic[P]):
     def phases(self, steps: int, eval_steps: int) -> list[Phase]:
         """One must be named `eval`. Those of length 0 are skipped."""
         return [Phase("train", True, steps), Phase("eval", False, eval_steps)]
+
+    def duel_score(self) -> DuelScore | None:
+        """None if no agent can play the attacker."""
+        return None
 
     @abstractmethod
     def roles(self) -> dict[str, Role]:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from netduel.cli import campaign, evaluate, listing, replay, report, reproduce, rerun, run
+from netduel.cli import campaign, duel, evaluate, listing, replay, report, reproduce, rerun, run
 from netduel.interface import SimulatorError, UserError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app.command()(run.run)
 app.command()(evaluate.evaluate)
 app.command()(campaign.campaign)
 app.command()(reproduce.reproduce)
+app.command()(duel.duel)
 app.command()(report.report)
 app.command()(rerun.rerun)
 app.command()(replay.replay)

@@ -9,6 +9,7 @@ from netduel.cli import options
 
 if TYPE_CHECKING:
     from netduel.experiments.campaign.runner import Campaign
+    from netduel.experiments.duel.runner import Duel
 
 
 def campaign(
@@ -27,7 +28,7 @@ def campaign(
         raise Exit(1)
 
 
-def work_off(checked: "Campaign", out: Path, **choices: Any) -> bool:
+def work_off(checked: "Campaign | Duel", out: Path, **choices: Any) -> bool:
     """Runs a campaign with progress bars and prints how it went. False if a run failed."""
     from netduel.cli.display import print_lines, progress_bars
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument
 
 from netduel import registry, user_scenario
-from netduel.interface import Settings, unknown
+from netduel.interface import ATTACKER, DEFENDER, Settings, unknown
 
 
 def show(
@@ -26,18 +26,25 @@ def show(
     elif name in presets or user_scenario.is_path(name):
         kind = registry.scenario(name)
         print_table(f"Parameters of {kind.name}", header, parameter_rows(kind.Params))
-        agents = [(key, ", ".join(p.roles), p.summary) for key, p in _fitting(name).items()]
+        agents = []
+        for key, preset in _fitting(name).items():
+            agents.append((key, ", ".join(preset.roles), preset.summary))
+            if preset.as_attacker:
+                agents.append((key, ATTACKER, preset.as_attacker.summary))
         print_table("Agents", ["name", "plays", "what it is"], agents)
         console.print(f"--steps {kind.steps} and --eval-steps {kind.eval_steps}, in {kind.unit}")
     elif matches := {s: agents[name] for s, agents in presets.items() if name in agents}:
         from netduel.experiments.config import agent_class
 
-        for scenario, preset in matches.items():
-            console.print(f"{name} in {scenario}: {preset.summary}")
-            algorithm = agent_class(preset)
-            if algorithm and algorithm.Settings.model_fields:
-                settings = parameter_rows(algorithm.Settings, preset.settings)
-                print_table("Settings, for --set agent.NAME=VALUE", header, settings)
+        for scenario, found in matches.items():
+            for preset in filter(None, (found, found.as_attacker)):
+                defends = preset is found and DEFENDER in preset.roles
+                option = "agent" if defends else ATTACKER
+                console.print(f"--{option} {name} in {scenario}: {preset.summary}")
+                algorithm = agent_class(preset)
+                if algorithm and algorithm.Settings.model_fields:
+                    settings = parameter_rows(algorithm.Settings, preset.settings)
+                    print_table(f"Settings, for --set {option}.NAME=VALUE", header, settings)
     else:
         registry.located(name)
         known = dict.fromkeys([*presets, *(key for agents in presets.values() for key in agents)])

@@ -5,9 +5,11 @@ import secrets
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from netduel import registry
 from netduel.experiments.config import OUTSIDE, configure
-from netduel.interface import ATTACKER, DEFENDER, UserError
+from netduel.interface import ATTACKER, DEFENDER, Outcome, UserError
 from netduel.ns3_scenarios.simulation import Step
 
 
@@ -40,6 +42,9 @@ class View:
 
 def result_for(step: Step, role: str) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
     """A role's observations and rewards by node, whether it terminated or ran out, and info."""
+    if role not in step.outcomes:  # its rewards come a step late, and none has yet
+        nothing = np.zeros(len(step.asks[role].observation))
+        step.outcomes[role] = [Outcome(-1, nothing)]
     (outcome,) = step.outcomes[role]
     observation = step.asks[role].observation if role in step.asks else outcome.next_observation
     ended = step.totals is not None

@@ -168,7 +168,9 @@ def _check_cast(scenario: str, described: Scenario, agents: Mapping[str, AgentCo
     if strangers := roles.keys() - set(ROLES):
         raise unknown(f"role in {described.name}", min(strangers), ROLES)
     if vacant := min(roles.keys() - agents.keys(), default=None):
-        raise UserError(f"These parameters hand the {vacant} to an agent. Name one with --{vacant}.")
+        raise UserError(
+            f"These parameters hand the {vacant} to an agent. Name one with --{vacant}."
+        )
     for name, agent in agents.items():
         preset = find_preset(scenario, name, agent.use)
         if preset.algorithm and name not in roles:

@@ -26,8 +26,9 @@ def play_phase(
     elapsed, next_report = 0, 0.0
     for episode, length in enumerate(phase.episodes()):
         step = simulation.reset(params, config.seed, phase, episode)
-        for player in players.values():
-            player.begin(phase.streams or phase.name, episode, phase.learn)
+        for role, player in players.items():
+            learns = phase.learn and role not in phase.frozen
+            player.begin(phase.streams or phase.name, episode, learns)
         while True:
             for role, outcomes in step.outcomes.items():
                 players[role].settle(outcomes)

@@ -11,7 +11,15 @@ from netduel.interface import ATTACKER, DEFENDER, Ask, AtLeast, Outcome, Role
 from netduel.ns3_scenarios.intrusion.params import IntrusionParams
 from netduel.ns3_scenarios.intrusion.records import DefenderView, attacker_records, summarise
 from netduel.ns3_scenarios.leach.metrics import LABELS, field_metrics, field_totals, ratio
-from netduel.ns3_scenarios.scenario import Asks, Metrics, Outcomes, Phase, Scenario, Series
+from netduel.ns3_scenarios.scenario import (
+    Asks,
+    DuelScore,
+    Metrics,
+    Outcomes,
+    Phase,
+    Scenario,
+    Series,
+)
 
 
 class Intrusion(Scenario[IntrusionParams]):
@@ -33,6 +41,7 @@ class Intrusion(Scenario[IntrusionParams]):
         "inspect_rate": "Inspections per game packet",
         "missed_attack_rate": "Missed attacks per game packet",
         "attack_amplitude": "Amplitude of the probability of attack",
+        "attacker_payoff": "Attacker's payoff (per game packet)",
         "settling_packets": "Settling time (game packets)",
     }
 
@@ -47,6 +56,12 @@ class Intrusion(Scenario[IntrusionParams]):
     def phases(self, steps: int, eval_steps: int) -> list[Phase]:
         """The game is about adapting, so learning stays on."""
         return [Phase("train", True, steps), Phase("eval", True, eval_steps)]
+
+    def duel_score(self) -> DuelScore:
+        """Inspecting at the equilibrium's rate holds every attacker to one payoff."""
+        inspect = self.params.equilibrium[1]
+        value = float(self.params.attacker_payoffs[0] @ [1 - inspect, inspect])
+        return DuelScore("attacker_payoff", True, value, "the equilibrium")
 
     def roles(self) -> dict[str, Role]:
         params = self.params

@@ -9,7 +9,7 @@ from gymnasium import spaces
 from netduel.bridge.message import Message
 from netduel.interface import ATTACKER, DEFENDER, Ask, AtLeast, Outcome, Role
 from netduel.ns3_scenarios.jamming.params import JammingParams
-from netduel.ns3_scenarios.scenario import Asks, Metrics, Outcomes, Scenario, Series
+from netduel.ns3_scenarios.scenario import Asks, DuelScore, Metrics, Outcomes, Scenario, Series
 
 WINDOW_SLOTS = 200
 
@@ -34,6 +34,14 @@ class Jamming(Scenario[JammingParams]):
     handover: ClassVar = {ATTACKER: {"jammer": "agent"}}
 
     _slot = 0
+
+    def duel_score(self) -> DuelScore:
+        p = self.params
+        margin_db = p.pair_loss_db - p.cross_loss_db + min(p.jammer_power_dbm, 0)
+        if p.layout != "matrix" or p.fading_m or margin_db < 6:  # a frame may outlive an interferer
+            return DuelScore("success_rate")
+        uniform = (1 - p.jammed / p.channels) * (1 - 1 / p.channels) ** (p.users - 1)
+        return DuelScore("success_rate", False, uniform, "independent uniform hopping")
 
     def roles(self) -> dict[str, Role]:
         channels = self.params.channels

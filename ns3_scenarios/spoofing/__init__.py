@@ -9,7 +9,15 @@ from gymnasium import spaces
 
 from netduel.bridge.message import Message
 from netduel.interface import ATTACKER, DEFENDER, Ask, Outcome, Role
-from netduel.ns3_scenarios.scenario import Asks, Metrics, Outcomes, Phase, Scenario, Series
+from netduel.ns3_scenarios.scenario import (
+    Asks,
+    DuelScore,
+    Metrics,
+    Outcomes,
+    Phase,
+    Scenario,
+    Series,
+)
 from netduel.ns3_scenarios.spoofing import payoff
 from netduel.ns3_scenarios.spoofing.params import (
     BANDWIDTH_HZ,
@@ -76,6 +84,10 @@ class Spoofing(Scenario[SpoofingParams]):
             "bandwidth_hz": BANDWIDTH_HZ,
             "noise_dbm_per_hz": NOISE_DBM_PER_HZ,
         }
+
+    def duel_score(self) -> DuelScore:
+        """Not the utility, which falls merely because Eve keeps quiet."""
+        return DuelScore("error_cost", lower_is_better=True)
 
     def roles(self) -> dict[str, Role]:
         distances = spaces.Box(0, 2, (self.params.frames_per_step,), np.float32)

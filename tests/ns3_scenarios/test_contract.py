@@ -13,6 +13,7 @@ import netduel
 from netduel import registry
 from netduel.cli.listing import parameter_rows
 from netduel.experiments.config import configure
+from netduel.interface import ROLES
 
 DOCS = Path(__file__).parents[2] / "docs" / "scenarios"
 WITH_VIEWS = [name for name in registry.SCENARIOS if registry.scenario(name).has_views]
@@ -37,7 +38,7 @@ def test_a_seed_fixes_the_steps(play, name):
 @pytest.mark.parametrize("name", registry.SCENARIOS)
 def test_every_preset_is_valid(name):
     for agent, preset in registry.presets(name).items():
-        for role in preset.roles:
+        for role in filter(preset.playing, ROLES):
             assert configure(name, {role: agent}, {}).agents[role].use == agent
 
 

@@ -8,8 +8,10 @@ import pytest
 from scipy import stats
 
 import netduel
+from netduel import registry
 from netduel.interface import AtLeast, UserError
 from netduel.ns3_scenarios.jamming import slots_to_reach
+from netduel.ns3_scenarios.scenario import Phase
 
 
 def slots(count, choose=None, **params):
@@ -141,3 +143,34 @@ def test_golden_result(play):
     metrics = record["metrics"]["eval"]
     counts = [round(3000 * metrics[name]) for name in ("success_rate", "jammed_share")]
     assert (record["scenario"]["version"], counts) == (1, [1779, 1115])
+
+
+def test_a_jamming_agent_jams_what_it_names_and_is_paid_for_what_it_hears():
+    rng, scenario = np.random.default_rng(0), registry.scenario("jamming")
+    with contextlib.closing(scenario.simulation()) as simulation:
+        step = simulation.reset(scenario.Params(jammer="agent"), 1, Phase("eval", False, 300))
+        while step.totals is None:
+            users, units = rng.integers(7, size=2), rng.integers(6, size=2)
+            step = simulation.step({"defender": users, "attacker": units})
+            (defence,), (attack,) = step.outcomes["defender"], step.outcomes["attacker"]
+            alone = (users > 0) & (users[0] != users[1])
+            assert (defence.reward == alone & ~np.isin(users - 1, units)).all()
+            assert attack.reward.sum() == len({*units} & {*(users - 1)})
+            own, jammed, energy = np.split(attack.next_observation, 3, axis=1)
+            assert (own.argmax(axis=1) == units).all()
+            assert (jammed == np.isin(range(6), units)).all()
+            assert ((energy > 0) == np.isin(range(1, 7), users)).all()
+
+
+def test_moving_pairs_keep_their_link_and_meet_the_jammer_at_changing_distances():
+    field = {"layout": "field", "field_m": 200, "users": 1, "pair_distance_m": 30}
+    still, moving = (
+        np.array(
+            [reward[0] for *_, reward in slots(1500, lambda t: [1], jammed=6, **field, **more)]
+        )
+        for more in ({}, {"speed_mps": 50})
+    )
+    by_second = [rewards.reshape(-1, 100).mean(axis=1) for rewards in (still, moving)]
+    assert np.ptp(by_second[0]) < 0.2 and np.ptp(by_second[1]) > 0.5
+    unjammed = slots(500, lambda t: [1], jammed=0, speed_mps=50, **field)
+    assert all(reward[0] for *_, reward in unjammed)

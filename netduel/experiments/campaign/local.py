@@ -132,8 +132,14 @@ def _work(out: Path, job: Job, news: Connection) -> None:
 
     try:
         _refuse_edits(job)
-        notes = {"cell": job.cell}
-        execute(job.config, out / job.folder, report, timeout_s=job.timeout_s, notes=notes)
+        execute(
+            job.config,
+            out / job.folder,
+            report,
+            trained={role: out / source / f"{role}.pt" for role, source in job.trained.items()},
+            timeout_s=job.timeout_s,
+            notes={"cell": job.cell, **job.notes},
+        )
     except (UserError, SimulatorError) as error:
         news.send(str(error))
     except Exception as error:

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import hashlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -28,6 +28,10 @@ class Job:
     cell: Mapping[str, Any]
     """The swept values."""
     timeout_s: float
+    trained: Mapping[str, str] = field(default_factory=dict)
+    """By role, the folder of the job whose saved agent plays it."""
+    notes: Mapping[str, Any] = field(default_factory=dict)
+    """Further keys for run.json."""
 
 
 @dataclass(frozen=True)

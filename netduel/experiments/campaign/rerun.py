@@ -7,6 +7,7 @@ from netduel.experiments import run_folder
 from netduel.experiments.campaign.file import read_text
 from netduel.experiments.campaign.plan import FILE
 from netduel.experiments.campaign.runner import Campaign
+from netduel.experiments.duel.runner import Duel
 from netduel.interface import UserError
 
 
@@ -18,10 +19,11 @@ def find_campaigns(source: Path) -> list[Path]:
     return folders
 
 
-def kept_campaign(source: Path) -> Campaign:
-    inputs = read_json(source / MANIFEST)["inputs"]
+def kept_campaign(source: Path) -> Campaign | Duel:
+    manifest = read_json(source / MANIFEST)
+    inputs, kind = manifest["inputs"], Duel if manifest.get("duel") else Campaign
     text = read_text(source / FILE)
-    return Campaign(text, lambda written: (source / inputs.get(written, written)).resolve())
+    return kind(text, lambda written: (source / inputs.get(written, written)).resolve())
 
 
 def _finished(source: Path) -> list[str]:

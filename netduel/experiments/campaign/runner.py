@@ -1,20 +1,16 @@
 """Runs a campaign, or what is left of it."""
 
-import functools
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from netduel.analysis.record import FAILURE, MANIFEST, read_json, read_record
-from netduel.experiments.campaign import folder, slurm, tuning
+from netduel.analysis.record import MANIFEST, read_json
+from netduel.experiments.campaign import folder, tuning
 from netduel.experiments.campaign.file import parse
-from netduel.experiments.campaign.local import Executor, run_locally
 from netduel.experiments.campaign.plan import Job, plan
+from netduel.experiments.campaign.workshop import Progress, Workshop, workshop
 from netduel.experiments.user_code import Locate
 from netduel.interface import DEFENDER, unknown
-
-Progress = Callable[[str, float, float], None]
-"""Told a stage's name, the runs done and its total."""
 
 
 @dataclass(frozen=True)
@@ -53,27 +49,10 @@ class Campaign:
         for label in redo:
             if label not in labels:
                 raise unknown("agent for --redo", label, labels)
-        executor: Executor = functools.partial(run_locally, at_once=at_once)
-        if on_slurm:
-            slurm.require_slurm()
-            executor = functools.partial(slurm.run_on_slurm, table=self.file.slurm)
-        with folder.claimed(out):
-            slurm.cancel_leftovers(out)
-            try:
-                return self._run(out, executor, progress, redo)
-            finally:
-                folder.remove_unfinished(out)
+        with workshop(out, progress, at_once, self.file.slurm if on_slurm else None) as shop:
+            return self._run(out, shop, redo)
 
-    def _run(
-        self, out: Path, executor: Executor, progress: Progress, redo: Collection[str]
-    ) -> Summary:
-        def work(stage: str, jobs: Sequence[Job]) -> None:
-            if todo := [job for job in jobs if not folder.is_done(out, job)]:
-                for job in todo:
-                    (out / job.folder / FAILURE).unlink(missing_ok=True)
-                progress(stage, 0, len(todo))
-                executor(out, todo, lambda done: progress(stage, done, len(todo)))
-
+    def _run(self, out: Path, shop: Workshop, redo: Collection[str]) -> Summary:
         planned = [job for entry in self._entries for job in entry.reporting_jobs(entry.trials[0])]
         self._make_room(out, planned, redo)
         earlier = read_json(out / MANIFEST)["runs"] if (out / MANIFEST).exists() else []
@@ -84,7 +63,7 @@ class Campaign:
         inputs = folder.keep_inputs(out, self._text, files, self._written)
         folder.write_manifest(out, planned, inputs=inputs, tuning=[])
 
-        work("tuning", self._trials)
+        shop.work("tuning", self._trials)
         jobs, tuned = [], []
         for entry in self._entries:
             winner, facts = tuning.choose(out, entry) if entry.is_tuned else (entry.trials[0], {})
@@ -96,12 +75,10 @@ class Campaign:
             for job in entry.reporting_jobs(entry.trials[0]):
                 folder.record_failure(out, job, "No tuning trial gave a score on all its seeds.")
         folder.write_manifest(out, planned, inputs=inputs, tuning=tuned)
-        work("runs", jobs)
+        shop.work("runs", jobs)
 
         everything = [*self._trials, *planned]
-        failed = [job.folder for job in everything if not folder.is_done(out, job)]
-        causes = {name: read_record(out / name, FAILURE)["cause"] for name in failed}
-        return Summary(len(everything), reused, len(dropped), causes)
+        return Summary(len(everything), reused, len(dropped), shop.failures(everything))
 
     def _make_room(self, out: Path, planned: list[Job], redo: Collection[str]) -> None:
         """Refuses before anything moves, so that a refusal changes nothing."""

@@ -60,7 +60,9 @@ PRESETS = {
     ),
     "steady": Preset("Sends the share `attack_rate` throughout.", None, roles=(ATTACKER,)),
     "silent": Preset(
-        "Never sends.", "intrusion_rules:Fixed", {"probability": 0}, roles=(ATTACKER,)
+        "Never sends.", "intrusion_rules:Fixed", {"probability": 0}, roles=(ATTACKER,), trains=False
     ),
-    "random": Preset("A uniformly drawn share.", "uniform:Uniform", roles=(ATTACKER,)),
+    "random": Preset(
+        "A uniformly drawn share.", "uniform:Uniform", roles=(ATTACKER,), trains=False
+    ),
 }

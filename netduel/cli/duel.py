@@ -1,0 +1,67 @@
+"""netduel duel"""
+
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from netduel.cli import options
+from netduel.cli.campaign import work_off
+
+Names = list[str] | None
+
+
+def duel(
+    scenario: Annotated[str, Argument(help="One in which an agent can play the attacker.")],
+    out: options.Out,
+    quick: Annotated[bool, Option("--quick", help="A preview of a few minutes.")] = False,
+    agent: Annotated[Names, Option(help="A defender: a name, or file.py:Class. Repeat it.")] = None,
+    attacker: Annotated[Names, Option(help="An attacker; one must learn. Repeat it.")] = None,
+    scripted: Annotated[Names, Option(help="An attacker to train against. Repeat it.")] = None,
+    seeds: Annotated[int | None, Option(help="Seeds 1 to this.")] = None,
+    steps: Annotated[int | None, Option(help="Length of a defender's training.")] = None,
+    attack_steps: Annotated[int | None, Option(help="Length of a fresh attacker's.")] = None,
+    match_steps: Annotated[int | None, Option(help="Length of a cross-play match.")] = None,
+    eval_steps: Annotated[int | None, Option(help="Length of a final, for the table.")] = None,
+    values: options.Set = None,
+    jobs: options.Jobs = None,
+    slurm: options.Slurm = False,
+    redo: options.Redo = None,
+) -> None:
+    """Find how much of each defence survives an attacker that learns. The same command resumes."""
+    from netduel.analysis import duel as summary
+    from netduel.analysis.report import write_report
+    from netduel.analysis.runs import collect
+    from netduel.analysis.sections import provenance
+    from netduel.analysis.tables import as_text
+    from netduel.cli.display import print_lines, print_table, progress_bars
+    from netduel.experiments.duel.request import compose
+    from netduel.experiments.duel.runner import Duel
+    from netduel.experiments.run_folder import write_json
+    from netduel.experiments.validation import parse_assignments
+    from netduel.user_files import from_here
+
+    text = compose(
+        scenario,
+        quick,
+        parse_assignments(values or []),
+        agents=agent,
+        attackers=attacker,
+        scripted=scripted,
+        seeds=seeds,
+        steps=steps,
+        attack_steps=attack_steps,
+        match_steps=match_steps,
+        eval_steps=eval_steps,
+    )
+    checked = Duel(text, from_here)
+    if not work_off(checked, out, at_once=jobs, on_slurm=slurm, redo=redo or []):
+        raise Exit(1)
+    results = checked.results(out)
+    write_json(out / summary.RESULTS, results)
+    parts = [summary.section(results), summary.details(results), provenance(collect([out]))]
+    with progress_bars() as update:
+        page = write_report(parts, out, update, f"Duel in {results['scenario']['name']}")
+    table = parts[0].tables[0].frame.drop(columns="most often worst")
+    title = results["score"]["metric"] + (" (a preview)" if quick else "")
+    print_table(title, table.columns, as_text(table))
+    print_lines([f"Wrote {page} and {out / summary.RESULTS}"])

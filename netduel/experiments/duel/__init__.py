@@ -1,0 +1,1 @@
+"""A duel: defenders against attackers that learn, as a campaign in stages."""
