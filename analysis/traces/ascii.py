@@ -1,0 +1,157 @@
+"""An ASCII trace as events, with the flows that they add up to."""
+
+import functools
+import io
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from netduel.analysis.traces.ascii_packet import Printed, Unreadable, parse
+from netduel.analysis.traces.delivery import Delivery
+from netduel.analysis.traces.formats import quoted
+from netduel.analysis.traces.frames import FRAME_COLUMNS, cells_of
+from netduel.analysis.traces.result import Batches, Sink, Trace, frame_of
+from netduel.analysis.traces.source import Refusal, Source
+
+MAX_LINE = 4 << 20
+KINDS = {"+": "enqueue", "-": "dequeue", "t": "transmit", "r": "receive", "d": "drop"}
+
+_EVENTS = {
+    "time_s": float,
+    "node": str,
+    "device": str,
+    "kind": str,
+    "size_bytes": int,
+    **FRAME_COLUMNS,
+    "ip_packets": int,
+    "wifi_mode": str,
+}
+_MODE = r"([A-Za-z]{1,12}(?:Rate\w{1,24}|Mcs\d{1,2}))"
+_CONTEXT = re.compile(
+    rf"(?:{_MODE} ?)?(?:/(?:NodeList|Names)/([^/]{{1,200}})/(\S.{{0,400}}?))?(?: {_MODE})?", re.A
+)
+_DEVICE = re.compile(r"DeviceList/(\d+)/|\$ns3::Ipv[46]L3Protocol/\w+\((\d+)\)|([^$/]+)/")
+_FILE_NAME = re.compile(r"-(?:n(?=\d+-i))?([^-]+)-i?(\d+)\.tr(?:\.gz)?$")
+_UNFINISHED = re.compile(r"ns3::(?:Ppp|Ethernet|LlcSnap|Ipv[46]|Udp)Header")
+# One packet is printed at each queue and receiver, mostly on lines that are close together.
+_parse_again = functools.lru_cache(maxsize=2048)(parse)
+
+
+class Place(NamedTuple):
+    node: str | None
+    device: str | None
+    mode: str | None
+    drops_outgoing: bool
+
+
+def _place(context: str, file_name: str) -> Place:
+    match = _CONTEXT.fullmatch(context)
+    if not match or not context.isprintable():
+        raise ValueError(context)
+    mode, node, rest = match[1] or match[4], match[2], match[3]
+    if node is None:  # a file for each device has the place in its name
+        named = _FILE_NAME.search(file_name)
+        if named and named[0].isprintable():
+            return Place(named[1], named[2], mode, False)
+        return Place(None, None, mode, False)
+    device = _DEVICE.match(rest)
+    outgoing = "Tx" in rest or "L3Protocol" in rest
+    return Place(node, device[device.lastindex or 0] if device else None, mode, outgoing)
+
+
+def _is_whole(line: str) -> bool:
+    """Whether a last line without a line break has lost only that."""
+    line = line.rstrip()
+    last = max(line.rfind(" ns3::"), line.rfind(" Payload "))
+    closed = line.endswith((")", "]")) and line.count("(") == line.count(")")
+    return closed and last > 0 and not _UNFINISHED.match(line, last + 1)
+
+
+def _events(source: Source) -> Iterator[tuple[str, float, Place, Printed]]:
+    text = io.TextIOWrapper(source.stream, encoding="utf-8-sig", errors="replace")
+    place = functools.lru_cache(maxsize=1 << 16)(lambda found: _place(found, source.path.name))
+    number, cut = 0, False
+    while line := text.readline(MAX_LINE + 1):
+        if line[-1] != "\n":
+            if len(line) > MAX_LINE:
+                raise Refusal(f"has more than 4 MiB in line {number + 1:,}, which is the limit.")
+            if cut := not (line.isspace() or _is_whole(line)):
+                break
+        number += 1
+        if not (line := line.strip()):
+            continue
+        header = line.find(" ns3::")
+        header = len(line) if header < 0 else header
+        payload = line.find(" Payload ", 0, header)
+        end = header if payload < 0 else payload
+        packet = line[end + 1 :]
+        try:
+            kind, time, *context = line[:end].split(" ", 2)
+            seconds = float(time.removesuffix("s"))  # lr-wpan writes +1.5s
+            if not 0 <= seconds < 1e12:
+                raise ValueError(time)
+            event = KINDS[kind], seconds, place(context[0] if context else "")
+            printed = _parse_again(packet) if len(packet) < 2048 else parse(packet)
+        except (KeyError, ValueError):
+            raise Refusal(
+                f"has something other than an ns-3 event in line {number:,}: {quoted(line)}."
+            ) from None
+        except Unreadable as name:
+            raise Refusal(f"has a damaged or unknown form of {name} in line {number:,}.") from None
+        yield *event, printed
+    source.finish("an ASCII trace", f"{number:,} lines", cut)
+
+
+def read_ascii(source: Source, sink: Sink | None) -> Trace:
+    rows = Batches(_EVENTS, sink) if sink else None
+    counts: Counter[tuple[str | None, str, str]] = Counter()
+    delivery = Delivery()
+    start, end = math.inf, 0.0
+    for kind, time, place, (frames, size) in _events(source):
+        counts[place.node, kind, frames[0].protocol] += 1
+        if time < end:
+            delivery.give_up(f"time runs backwards at {time:g} s, as in files that were joined")
+        start, end = min(start, time), max(end, time)
+        if kind == "receive":
+            delivery.receive(time, place.node, frames)
+        elif kind != "dequeue" and (kind != "drop" or place.drops_outgoing):
+            delivery.send(time, place.node, kind, frames)
+        if rows:
+            packets = sum(len(frame.packets) for frame in frames)
+            cells = cells_of(frames[0])
+            rows.add((time, place.node, place.device, kind, size, *cells, packets, place.mode))
+    if rows:
+        rows.flush()
+
+    kinds = dict.fromkeys(KINDS.values(), 0)
+    protocols: Counter[str] = Counter()
+    nodes: dict[str | None, Counter[str]] = {}
+    for (node, kind, protocol), count in counts.items():
+        kinds[kind] += count
+        protocols[protocol] += count
+        nodes.setdefault(node, Counter())[kind] += count
+    by_node = frame_of(
+        {"node": str, **dict.fromkeys(kinds, int)},
+        [(node, *(own[kind] for kind in kinds)) for node, own in nodes.items()],
+    )
+    if protocols["unprinted"]:
+        delivery.give_up(
+            f"{protocols['unprinted']:,} events show no packet. Call Packet::EnablePrinting() "
+            "before the first packet is made"
+        )
+    elif protocols["6lowpan"]:
+        delivery.give_up("ns-3 does not print the IP addresses of 6LoWPAN. Trace the IPv6 layer")
+    flows = delivery.result(len(nodes), end)
+    summary = {
+        "events": counts.total(),
+        "nodes": len(nodes.keys() - {None}) or None,
+        "start_s": start if counts else None,
+        "end_s": end if counts else None,
+        **flows.summary,
+        "kinds": kinds,
+        "protocols": dict(protocols.most_common()),
+    }
+    tables = flows.tables | {"nodes": by_node.sort_values("node", ignore_index=True)}
+    return Trace(summary, tables, flows.notes)

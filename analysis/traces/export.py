@@ -1,0 +1,53 @@
+"""Writes a trace's summary, tables and figures into a folder, in one pass over the file."""
+
+import contextlib
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from netduel.analysis.traces import scan
+from netduel.analysis.traces.figures import Timeline, save_figures
+from netduel.analysis.traces.result import Trace
+
+_STREAMED = {"pcap": "packets", "ascii": "events"}
+
+
+def export(path: Path, out: Path, partial: bool, progress: Callable[[int, int], None]) -> Trace:
+    timeline = Timeline()
+    with contextlib.ExitStack() as stack:
+
+        def sink_for(format: str) -> Any:
+            if format not in _STREAMED:
+                return None
+            file = stack.enter_context((out / f"{_STREAMED[format]}.csv").open("wb"))
+
+            def sink(batch: pa.Table) -> None:
+                _write(batch, file)
+                timeline.add(batch)
+
+            return sink
+
+        trace = scan(path, partial, sink_for, progress)
+    for name, table in trace.tables.items():
+        with (out / f"{name}.csv").open("wb") as file:
+            _write(pa.Table.from_pandas(table, preserve_index=False), file)
+    (out / "summary.json").write_text(json.dumps(trace.summary, indent=2) + "\n")
+    save_figures(trace, timeline, out)
+    return trace
+
+
+def _write(table: pa.Table, file: Any) -> None:
+    """A name from the trace that a spreadsheet would take for a formula stays text."""
+    columns = [
+        pc.replace_substring_regex(column, r"^(\s*[-=+@])", r"'\1")
+        if column.type in (pa.string(), pa.large_string())
+        else column
+        for column in table.columns
+    ]
+    options = csv.WriteOptions(include_header=file.tell() == 0)
+    csv.write_csv(pa.table(columns, names=table.column_names), file, options)

@@ -1,0 +1,154 @@
+"""netduel trace"""
+
+import contextlib
+import json
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from netduel.interface import UserError
+
+if TYPE_CHECKING:
+    from netduel.analysis.traces.result import Trace
+
+_TITLES = {"flowmon": "FlowMonitor XML", "pcap": "pcap", "ascii": "ASCII trace"}
+_FLOWS_SHOWN = 10
+
+
+def trace(
+    files: Annotated[
+        list[Path], Argument(help="FlowMonitor XML, pcap or ASCII traces, gzipped or not.")
+    ],
+    as_json: Annotated[bool, Option("--json", help="Print a line of JSON for each file.")] = False,
+    out: Annotated[Path | None, Option(help="A new folder for tables and figures.")] = None,
+    partial: Annotated[
+        bool, Option("--partial", help="Read the whole part of a file that was cut off.")
+    ] = False,
+) -> None:
+    """Say what happened to the packets in the traces of any ns-3 program."""
+    from netduel.cli.display import print_lines
+    from netduel.experiments.run_folder import staged
+
+    refused, waiting = 0, []
+    show = _print_json if as_json else _print
+    with staged(out) if out else contextlib.nullcontext() as staging:
+        for file in files:
+            folder = _new_folder(staging, file.name) if staging and len(files) > 1 else staging
+            try:
+                found = _read(file, folder, partial)
+            except UserError as error:
+                if folder and folder != staging:
+                    shutil.rmtree(folder)
+                refused += 1
+                if refused == len(files):
+                    raise
+                print(f"error: {error}", file=sys.stderr)
+                continue
+            if out:  # a pipe that closes, as `head` does, must not cost the folder
+                waiting.append(found)
+            else:
+                show(found)
+    for found in waiting:
+        show(found)
+    if out and not as_json:
+        print_lines([f"Wrote the tables and figures to {out}"])
+    if refused:
+        raise Exit(2)
+
+
+def _new_folder(parent: Path, name: str) -> Path:
+    folder, copy = parent / name, 1
+    while folder.exists():
+        copy += 1
+        folder = parent / f"{name}-{copy}"
+    folder.mkdir()
+    return folder
+
+
+def _read(file: Path, folder: Path | None, partial: bool) -> "Trace":
+    from netduel.analysis.traces import scan
+
+    with _progress(file.name) as progress:
+        if folder is None:
+            return scan(file, partial, progress=progress)
+        from netduel.analysis.traces.export import export
+
+        return export(file, folder, partial, progress)
+
+
+@contextlib.contextmanager
+def _progress(name: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar of kilobytes, for a file that takes more than a second."""
+    from netduel.cli.display import progress_bars
+
+    shown_from = time.monotonic() + 1
+    with progress_bars() as update:
+
+        def progress(done: int, total: int) -> None:
+            if total >= 1e6 and time.monotonic() > shown_from:
+                update(f"{name} (kB)", done / 1e3, total / 1e3)
+
+        yield progress
+
+
+def _print_json(found: "Trace") -> None:
+    print(json.dumps(found.summary), flush=True)
+
+
+def _cell(value: Any) -> str:
+    if value is None or value != value:
+        return "undefined"
+    return f"{value:.6g}" if isinstance(value, float) else f"{value:,}"
+
+
+def _print(found: "Trace") -> None:
+    from netduel.analysis.traces.totals import flow_name
+    from netduel.cli.display import console, print_lines, print_table
+
+    summary = dict(found.summary)
+    name = summary.pop("file").encode(errors="replace").decode()
+    print_lines([f"{name}: {_TITLES[summary.pop('format')]}"])
+    notes = summary.pop("notes")
+    if not summary.get("ping_requests"):
+        for key in ("ping_requests", "ping_replies", "mean_round_trip_s"):
+            summary.pop(key, None)
+    overhead = summary.pop("overhead", None)
+    counts = {key: summary.pop(key) for key in list(summary) if isinstance(summary[key], dict)}
+    keys = list(summary)
+    general = keys if overhead is None else keys[: keys.index("flows")]
+    lines = [f"  {key}: {_cell(summary.pop(key))}" for key in general]
+    for key, own in counts.items():
+        if parts := [f"{part} {count:,}" for part, count in own.items() if count]:
+            lines.append(f"  {key}: {', '.join(parts)}")
+    print_lines(lines, len(lines))
+    if overhead is not None:
+        columns = {"application": summary, **overhead}
+        rows = ([key, *(_cell(own[key]) for own in columns.values())] for key in summary)
+        print_table("", ["traffic", *columns], rows)
+
+    flows = found.tables["flows"]
+    shown = ["tx_packets", "rx_packets", "mean_delay_s"]
+    if overhead is None:
+        shown = ["packets", "bytes"]
+    else:
+        flows = flows[flows.traffic == "application"]
+    if len(flows):
+        largest = flows.nlargest(_FLOWS_SHOWN, shown[0]).astype(object)
+        largest = largest.where(largest.notna(), None)
+        more = f"The {_FLOWS_SHOWN} largest of {len(flows):,} flows"
+        print_table(
+            more if len(flows) > _FLOWS_SHOWN else "",
+            ["flow", *shown],
+            (
+                [f"{flow.protocol or ''} {flow_name(flow)}", *(_cell(flow[key]) for key in shown)]
+                for _, flow in largest.iterrows()
+            ),
+        )
+    for note in notes:
+        console.print(f"Note: {note}", soft_wrap=True)
+    console.print()
