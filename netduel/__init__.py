@@ -22,6 +22,7 @@ _PUBLIC = {
     "load_runs": "netduel.analysis.runs",
     "load_steps": "netduel.analysis.runs",
     "parallel_env": "netduel.envs.parallel",
+    "read_trace": "netduel.analysis.traces",
 }
 __all__ = list(_PUBLIC)
 

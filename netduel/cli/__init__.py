@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from netduel.cli import campaign, duel, evaluate, listing, replay, report, reproduce, rerun, run
+from netduel.cli import (
+    campaign,
+    duel,
+    evaluate,
+    listing,
+    replay,
+    report,
+    reproduce,
+    rerun,
+    run,
+    trace,
+)
 from netduel.interface import SimulatorError, UserError
 
 app = typer.Typer(
@@ -23,6 +34,7 @@ app.command()(reproduce.reproduce)
 app.command()(duel.duel)
 app.command()(report.report)
 app.command()(rerun.rerun)
+app.command()(trace.trace)
 app.command()(replay.replay)
 
 
