@@ -1,27 +1,33 @@
 """NumPy views on a message, built from the program's own declaration (see message.h)."""
 
+import struct
+
 import numpy as np
 from numpy.typing import ArrayLike
+
+
+def _doubles(*offsets: int) -> struct.Struct:
+    """Reads a double at each of these rising offsets, in one call."""
+    ends = [0, *(offset + 8 for offset in offsets)]
+    return struct.Struct("<" + "".join(f"{a - b}xd" for a, b in zip(offsets, ends, strict=False)))
 
 
 class Message:
     """Named arrays in shared memory. They change at the next exchange: copy what you keep."""
 
     def __init__(self, fields: list[str], memory: np.ndarray) -> None:
-        self._numbers = memory.view(np.float64)
+        self.memory, self._bytes = memory, memory.data
         self._arrays: dict[str, np.ndarray] = {}
         self._rows: dict[str, np.ndarray] = {}
         slots: dict[str, dict[str, int]] = {"series": {}, "total": {}}
         for line in fields:
             kind, name, dtype, offset, *shape = line.split()
             if kind in slots:
-                slots[kind][name] = int(offset) // 8
+                slots[kind][name] = int(offset)
             else:
                 view: np.ndarray = np.ndarray([*map(int, shape)], dtype, memory, int(offset))
                 (self._rows if kind == "rows" else self._arrays)[name] = view
-        self._series, self._totals = (
-            (tuple(named), np.array([*named.values()], np.intp)) for named in slots.values()
-        )
+        self._series, self._totals = ((tuple(at), _doubles(*at.values())) for at in slots.values())
 
     def __getitem__(self, name: str) -> np.ndarray:
         """An array, or the rows that a list holds now."""
@@ -40,5 +46,5 @@ class Message:
     def totals(self) -> dict[str, float]:
         return self._read(*self._totals)
 
-    def _read(self, names: tuple[str, ...], slots: np.ndarray) -> dict[str, float]:
-        return dict(zip(names, self._numbers[slots].tolist(), strict=True))
+    def _read(self, names: tuple[str, ...], layout: struct.Struct) -> dict[str, float]:
+        return dict(zip(names, layout.unpack_from(self._bytes), strict=True))

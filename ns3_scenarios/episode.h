@@ -8,6 +8,7 @@
 #include "ns3/config.h"
 #include "ns3/random-variable-stream.h"
 #include "ns3/rng-seed-manager.h"
+#include "ns3/rng-stream.h"
 #include "ns3/simulator.h"
 #include "ns3/string.h"
 
@@ -31,7 +32,17 @@ enum StreamBlock : int64_t
     DEFENDER = 8'000'000,
 };
 
-class Episode : public Link
+/// ns-3 spends 15 ms on tables when it makes its first generator. Making one before the episodes
+/// fork pays that once, and uses up no stream.
+struct WarmGenerators
+{
+    WarmGenerators()
+    {
+        ns3::RngStream(1, 1, 1);
+    }
+};
+
+class Episode : private WarmGenerators, public Link
 {
   public:
     /// `fixed` are shell patterns for the attributes that the program sets itself. A user's value

@@ -1,5 +1,7 @@
 """Rules for channel hopping that need no training. Action 0 is silence, and c + 1 is channel c."""
 
+import itertools
+
 import numpy as np
 
 from netduel.interface import Ask
@@ -51,10 +53,12 @@ class Cycle(Agent):
     """A fixed hopping pattern: all users step through the channels, each from its own start."""
 
     def reset(self) -> None:
-        self._slot = 0
-
-    def act(self, ask: Ask, explore: bool) -> np.ndarray:
         free, nodes = self.role.facts["parts"]["free"], self.role.nodes
         channels = free.stop - free.start
-        self._slot += 1
-        return (self._slot + np.arange(nodes) * channels // nodes) % channels + 1
+        starts = np.arange(nodes) * channels // nodes
+        self._pattern = itertools.cycle(
+            [(starts + slot) % channels + 1 for slot in range(channels)]
+        )
+
+    def act(self, ask: Ask, explore: bool) -> np.ndarray:
+        return next(self._pattern)

@@ -9,7 +9,7 @@ from netduel.experiments.recorder import Recorder
 from netduel.interface import UserError
 from netduel.ns3_scenarios.actions import ActionError
 from netduel.ns3_scenarios.scenario import Phase
-from netduel.ns3_scenarios.simulation import Simulation, Step
+from netduel.ns3_scenarios.simulation import Simulation
 
 Progress = Callable[[Phase, float], None]
 """Told now and then how much of the phase's length is done."""
@@ -20,9 +20,10 @@ def play_phase(
     config: RunConfig,
     phase: Phase,
     players: Mapping[str, Player],
+    recorder: Recorder,
     progress: Progress,
-) -> Recorder:
-    recorder, params = Recorder(), config.params_in(phase)
+) -> None:
+    params = config.params_in(phase)
     elapsed, next_report = 0, 0.0
     for episode, length in enumerate(phase.episodes()):
         step = simulation.reset(params, config.seed, phase, episode)
@@ -30,10 +31,14 @@ def play_phase(
             learns = phase.learn and role not in phase.frozen
             player.begin(phase.streams or phase.name, episode, learns)
         while True:
+            row = {"episode": episode, "clock": elapsed + step.clock, "time_s": step.time_s}
+            row.update(step.series)
             for role, outcomes in step.outcomes.items():
-                players[role].settle(outcomes)
+                row.update(players[role].settle(outcomes))
             if step.clock > 0:
-                recorder.add_step(_row(step, episode, elapsed, players))
+                for player in players.values():
+                    player.add_series(row)
+                recorder.add_step(row)
             if step.totals is not None:
                 recorder.add_totals(step.totals)
                 break
@@ -48,17 +53,5 @@ def play_phase(
                 when = f"step {elapsed + step.clock:.10g} of {phase.name}"
                 raise UserError(f"Agent '{agent}', {when}: {error}") from None
         elapsed += length
+    recorder.flush()
     progress(phase, phase.length)
-    return recorder
-
-
-def _row(step: Step, episode: int, elapsed: int, players: Mapping[str, Player]) -> dict[str, float]:
-    row = {"episode": episode, "clock": elapsed + step.clock, "time_s": step.time_s, **step.series}
-    for role, outcomes in step.outcomes.items():
-        rewards = [r for o in outcomes if o.reward is not None for r in o.reward.tolist()]
-        if rewards:
-            row[f"{role}.reward"] = sum(rewards) / len(rewards)
-    for role, player in players.items():
-        for name, value in player.agent.series().items():
-            row[f"{role}.{name}"] = value
-    return row

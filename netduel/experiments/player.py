@@ -5,6 +5,7 @@ import sys
 from typing import Any
 
 import numpy as np
+import threadpoolctl
 
 from netduel import registry
 from netduel.experiments.config import RunConfig, agent_class, find_preset
@@ -28,6 +29,7 @@ class Player:
         algorithm = agent_class(find_preset(config.scenario, name, chosen.use))
         assert algorithm
         settings = algorithm.Settings.model_validate(chosen.settings)
+        self._name, self._reward_column = name, f"{name}.reward"
         self._key = (config.seed, name)
         self._owns_globals = seed_globals
         self.agent = algorithm(role, settings, self._seeded())
@@ -52,15 +54,25 @@ class Player:
         self._open[ask.id] = (ask.observation, np.array(action))
         return action
 
-    def settle(self, outcomes: list[Outcome]) -> None:
+    def settle(self, outcomes: list[Outcome]) -> dict[str, float]:
+        """Hands the outcomes to the agent. Returns their mean reward, as a series."""
+        rewards = []
         for outcome in outcomes:
             observation, action = self._open.pop(outcome.id)
             self.agent.observe(observation, action, outcome)
-            if self._learning and outcome.reward is not None:
-                self.agent.learn(observation, action, outcome)
+            if outcome.reward is not None:
+                rewards += outcome.reward.tolist()
+                if self._learning:
+                    self.agent.learn(observation, action, outcome)
+        return {self._reward_column: sum(rewards) / len(rewards)} if rewards else {}
+
+    def add_series(self, row: dict[str, float]) -> None:
+        for name, value in self.agent.series().items():
+            row[f"{self._name}.{name}"] = value
 
 
 def make_players(config: RunConfig) -> dict[str, Player]:
+    threadpoolctl.threadpool_limits(1, "blas")  # more would only spin beside the simulator
     kind = registry.scenario(config.scenario)
     roles = kind(config.params_in(config.phases[0])).roles()
     return {name: Player(config, name, role) for name, role in roles.items()}

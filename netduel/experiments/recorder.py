@@ -1,26 +1,49 @@
-"""Collects a phase's steps as columns, and its episodes' totals."""
+"""Collects a run's steps in blocks on disk, so that memory does not grow with them."""
 
-import math
+import os
 from array import array
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
 
 import numpy as np
 
+BLOCK_ROWS = 16_384
 
-class Recorder:
-    def __init__(self) -> None:
-        self._columns: dict[str, array] = {}
+
+@dataclass(frozen=True)
+class _Block:
+    rows: int
+    offsets: dict[str, int]
+    """Where each of its columns lies in the file."""
+
+
+class Recorder(Mapping[str, np.ndarray]):
+    """One phase's totals and, once it is flushed, its series. Each lookup reads a column anew.
+
+    A series is NaN at the steps that gave it no value.
+    """
+
+    def __init__(self, spill: IO[bytes]) -> None:
+        self._spill = spill
+        self._blocks: list[_Block] = []
+        self._names: dict[str, None] = {}
+        # Steps with the same names share one array, so that a step costs one call.
+        self._open: dict[tuple[str, ...], tuple[array, array]] = {}
         self._rows = 0
         self.totals: dict[str, Any] = {}
 
-    def add_step(self, values: Mapping[str, float]) -> None:
-        for name, value in values.items():
-            column = self._columns.get(name)
-            if column is None or len(column) < self._rows:
-                column = self._filled(name)
-            column.append(value)
+    def add_step(self, row: Mapping[str, float]) -> None:
+        names = tuple(row)
+        places, values = self._open.get(names) or self._open.setdefault(
+            names, (array("q"), array("d"))
+        )
+        places.append(self._rows)
+        values.fromlist([*row.values()])
         self._rows += 1
+        if self._rows == BLOCK_ROWS:
+            self.flush()
 
     def add_totals(self, totals: Mapping[str, Any]) -> None:
         for name, value in totals.items():
@@ -31,12 +54,64 @@ class Recorder:
             else:
                 self.totals[name] += value
 
-    def series(self) -> dict[str, np.ndarray]:
-        return {name: np.frombuffer(self._filled(name)) for name in self._columns}
+    def flush(self) -> None:
+        present = dict.fromkeys(name for names in self._open for name in names)
+        columns = {name: np.full(self._rows, np.nan) for name in present}
+        for names, (places, values) in self._open.items():
+            table = np.frombuffer(values).reshape(len(places), -1)
+            for name, column in zip(names, table.T, strict=True):
+                columns[name][places] = column
+        offsets = {}
+        for name, column in columns.items():
+            offsets[name] = self._spill.tell()
+            self._spill.write(column.data)
+        self._spill.flush()
+        self._blocks += [_Block(self._rows, offsets)] if self._rows else []
+        self._names |= present
+        self._open, self._rows = {}, 0
 
-    def _filled(self, name: str) -> array:
-        """The column, with NaN for the steps that gave it no value."""
-        column = self._columns.setdefault(name, array("d"))
-        if missing := self._rows - len(column):
-            column.extend([math.nan] * missing)
+    def _read(self, block: _Block, name: str, into: np.ndarray) -> np.ndarray:
+        if name in block.offsets:
+            os.preadv(self._spill.fileno(), [into.data], block.offsets[name])
+        else:
+            into[:] = np.nan
+        return into
+
+    def blocks(self) -> Iterator[dict[str, np.ndarray]]:
+        for block in self._blocks:
+            yield {name: self._read(block, name, np.empty(block.rows)) for name in self._names}
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        if name not in self._names:
+            raise KeyError(name)
+        column, start = np.empty(sum(block.rows for block in self._blocks)), 0
+        for block in self._blocks:
+            self._read(block, name, column[start : (start := start + block.rows)])
         return column
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+def write_steps(path: Path, phases: Mapping[str, Recorder]) -> None:
+    """A series that a phase does not have at all is null there."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    types = {"phase": pa.dictionary(pa.int32(), pa.string())}
+    types |= {name: pa.float64() for recorder in phases.values() for name in recorder}
+    schema = pa.schema(types | {"episode": pa.int64()})
+    with path.open("wb") as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
+        for phase, recorder in phases.items():
+            for columns in recorder.blocks():
+                rows = len(columns["episode"])
+                columns["episode"] = columns["episode"].astype(np.int64)
+                columns["phase"] = pa.DictionaryArray.from_arrays(np.zeros(rows, np.int32), [phase])
+                whole = {name: columns.get(name, pa.nulls(rows)) for name in schema.names}
+                writer.write_table(pa.table(whole).cast(schema))

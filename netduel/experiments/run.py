@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from netduel.experiments import packet_logs, run_folder
 from netduel.experiments.config import SETTING_PREFIXES, RunConfig, configure, spaces_of
 from netduel.experiments.loop import Progress, play_phase
 from netduel.experiments.player import make_players
+from netduel.experiments.recorder import Recorder, write_steps
 from netduel.experiments.validation import validate
 from netduel.interface import DEFAULT_TIMEOUT_S, UserError
 
@@ -31,7 +33,7 @@ def execute(
     """Play all phases and return what run.json holds. `trained` has saved agents, by role."""
     started = time.perf_counter()
     kind = registry.scenario(config.scenario)
-    with run_folder.staged(out) as folder:
+    with run_folder.staged(out) as folder, tempfile.TemporaryFile(dir=folder) as spill:
         players = make_players(config)
         for role, path in (trained or {}).items():
             state = run_folder.load_agent(path)
@@ -47,16 +49,14 @@ def execute(
         with contextlib.closing(simulation):
             for phase in config.phases:
                 before = time.perf_counter()
-                recorder = play_phase(simulation, config, phase, players, progress)
-                series[phase.name] = recorder.series()
-                metrics[phase.name] = simulation.scenario.metrics(
-                    series[phase.name], recorder.totals
-                )
+                recorder = series[phase.name] = Recorder(spill)
+                play_phase(simulation, config, phase, players, recorder, progress)
+                metrics[phase.name] = simulation.scenario.metrics(recorder, recorder.totals)
                 timing[f"{phase.name}_s"] = time.perf_counter() - before
 
         if (log := folder / "simulator.log").exists() and log.stat().st_size == 0:
             log.unlink()
-        run_folder.write_steps(folder, series)
+        write_steps(folder / "steps.parquet", series)
         if pcap:
             packet_logs.gather(folder, config.phases)
         for role, player in players.items():

@@ -99,22 +99,6 @@ def write_json(path: Path, value: Any) -> None:
     staging.replace(path)
 
 
-def write_steps(folder: Path, series: Mapping[str, Mapping[str, np.ndarray]]) -> None:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    tables = []
-    for phase, columns in series.items():
-        rows = len(columns["clock"])
-        name = pa.DictionaryArray.from_arrays(np.zeros(rows, np.int32), [phase])
-        tables.append(
-            pa.table({"phase": name, **columns, "episode": columns["episode"].astype(int)})
-        )
-    table = pa.concat_tables(tables, promote_options="default")
-    with (folder / "steps.parquet").open("wb") as file:
-        pq.write_table(table, file, compression="zstd")
-
-
 def save_agent(path: Path, state: dict[str, Any]) -> None:
     if state:
         import torch

@@ -65,7 +65,9 @@ class Jamming(Scenario[JammingParams]):
         seen, slot = message["seen"].copy(), self._slot
         self._slot += 1
         asks = {DEFENDER: Ask(slot, seen, truth=message["forecast"].copy())}
-        reward = seen[:, -1] - self.params.switch_cost * message["switched"]
+        reward = seen[:, -1].astype(float)
+        if cost := self.params.switch_cost:
+            reward -= cost * message["switched"]
         outcomes = {DEFENDER: [Outcome(slot - 1, reward, seen)]}
         if self.params.jammer == "agent":
             heard = message["heard"].copy()
@@ -95,10 +97,12 @@ class Jamming(Scenario[JammingParams]):
 
 def slots_to_reach(success: np.ndarray, rate: float) -> float:
     """The end of the first window of slots whose mean success reaches the rate."""
-    total = np.concatenate([[0], success.cumsum()])
-    sums = total[WINDOW_SLOTS:] - total[:-WINDOW_SLOTS]
-    reached = np.flatnonzero(sums >= rate * WINDOW_SLOTS - 1e-6)
-    return float(reached[0] + WINDOW_SLOTS) if reached.size else AtLeast(success.size)
+    for start in range(0, success.size, 50_000):  # in parts, to need no further long arrays
+        total = np.concatenate([[0], success[start : start + 50_000 + WINDOW_SLOTS].cumsum()])
+        sums = total[WINDOW_SLOTS:] - total[:-WINDOW_SLOTS]
+        if (reached := np.flatnonzero(sums >= rate * WINDOW_SLOTS - 1e-6)).size:
+            return float(start + reached[0] + WINDOW_SLOTS)
+    return AtLeast(success.size)
 
 
 SCENARIO = Jamming

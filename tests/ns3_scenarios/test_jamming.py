@@ -109,6 +109,7 @@ def test_only_a_change_of_channel_costs():
 
 def test_slots_to_target():
     assert slots_to_reach(np.r_[np.zeros(1000), np.ones(500)], 0.9) == 1180
+    assert slots_to_reach(np.r_[np.zeros(99_900), np.ones(500)], 0.9) == 100_080
     never = slots_to_reach(np.full(300, 0.5), 0.9)
     assert isinstance(never, AtLeast) and never == 300
 
