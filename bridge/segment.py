@@ -1,4 +1,4 @@
-"""A nameless shared-memory segment in ns3-ai's layout (a Boost.Interprocess managed segment).
+"""A shared-memory segment in ns3-ai's layout (a Boost.Interprocess managed segment).
 
 Boost changed its name tree in 1.87. The segment holds one tree of each kind over the same three
 values, under a root that sends each kind of reader to its own.
@@ -13,9 +13,10 @@ import numpy as np
 OBSERVATION = b"My Cpp to Python Msg"
 ACTION = b"My Python to Cpp Msg"
 SYNC = b"My Lockable"
+NAMES = (OBSERVATION, ACTION, SYNC)
 
 _STATE_READY = 2
-_TREE_COUNT, _TREE_ROOT, _SIGNPOST = 152, 160, 240
+_ALLOCATOR, _TREE_COUNT, _TREE_ROOT, _SIGNPOST = 16, 152, 160, 240
 _NEW_NODE, _OLD_NODE = 32, 88  # how far each kind of node starts before its value
 _WAIT_HINTS = 128  # at the end; see sync.h
 
@@ -30,18 +31,29 @@ def _old_size(name: bytes, size: int) -> int:
 
 
 class Segment:
-    """Holds the two messages and the sync object. Only those given `fd` can reach it."""
+    """Holds the two messages and the sync object. Only those given `fd` can reach it.
 
-    def __init__(self, observation_size: int, action_size: int) -> None:
-        sizes = {SYNC: 5, OBSERVATION: observation_size, ACTION: action_size}  # in tree order
+    `spare` bytes follow them at `spare_offset`. Without an empty file's `fd`, it lives in a memfd.
+    """
+
+    def __init__(
+        self,
+        observation_size: int,
+        action_size: int,
+        names: tuple[bytes, bytes, bytes] = NAMES,
+        spare: int = 0,
+        fd: int | None = None,
+    ) -> None:
+        sizes = dict(zip(names, (observation_size, action_size, 5), strict=True))
         self.offsets: dict[bytes, int] = {}
         end = _SIGNPOST + 48
-        for name, size in sizes.items():
+        for name in sorted(names, key=lambda name: (len(name), name)):  # the trees' order
             self.offsets[name] = _round_up(end + 96, 64)
-            end = self.offsets[name] + _old_size(name, size) + len(name) + 1
-        length = _round_up(end + _WAIT_HINTS, mmap.PAGESIZE)
+            end = self.offsets[name] + _old_size(name, sizes[name]) + len(name) + 1
+        self.spare_offset = _round_up(end, 64)
+        length = _round_up(self.spare_offset + spare + _WAIT_HINTS, mmap.PAGESIZE)
 
-        self.fd = os.memfd_create("netduel")
+        self.fd = os.memfd_create("netduel") if fd is None else fd
         os.fchmod(self.fd, 0o600)
         os.ftruncate(self.fd, length)
         self._memory = mmap.mmap(self.fd, length)
@@ -50,8 +62,19 @@ class Segment:
         for name, size in sizes.items():
             self._describe(name, size)
         self._link_trees()
-        self._put(self.offsets[SYNC], "4B", 1, 0, 1, 0)
+        self._put(self.offsets[names[2]], "4B", 1, 0, 1, 0)
         self._put(0, "I", _STATE_READY)
+
+    def place_vector(self, name: bytes, elements: int, count: int, capacity: int) -> None:
+        """Make a 32-byte value a Boost vector whose elements start at that offset."""
+        self._point(self.offsets[name], _ALLOCATOR, elements)
+        self._put(self.offsets[name] + 16, "QQ", count, capacity)
+
+    def find_vector(self, name: bytes) -> tuple[int, int, int]:
+        """Where its elements start, their count and its capacity, as the peer has left them."""
+        pointer = self.offsets[name] + 8
+        distance, count, capacity = struct.unpack_from("<qQQ", self._memory, pointer)
+        return pointer + distance, count, capacity
 
     def _put(self, offset: int, layout: str, *values: int | bytes) -> None:
         struct.pack_into("<" + layout, self._memory, offset, *values)

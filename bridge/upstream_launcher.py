@@ -1,0 +1,140 @@
+"""Stands between the agent and a program built with upstream ns3-ai, as a fork server would.
+
+Such a program opens its segment by name and spins until it is killed. So this process owns both the
+name and the program's process group, and removes them when the agent goes, however that happens.
+It runs as a script, on the standard library alone, to start quickly.
+"""
+
+import contextlib
+import ctypes
+import errno
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+EPISODE, SEGMENT, OPENED, KILL, STARTED, REFUSED, ENDED = "ESOKPRX"
+SHARED_MEMORY = Path("/dev/shm")
+_PR_SET_PDEATHSIG = 1
+
+
+class _Refusal(Exception):
+    pass
+
+
+class _Agent:
+    """Every wait here ends the process once the agent has gone."""
+
+    def __init__(self, pid: int) -> None:
+        self._socket = socket.socket(fileno=int(os.environ.pop("NETDUEL_CONTROL_FD")))
+        self._death = os.pidfd_open(pid)
+
+    def listen(self, *others: int, timeout_s: float | None = None) -> tuple[str, int] | None:
+        """Its next packet's tag and file. None at the limit, or if one of `others` comes first."""
+        poll = select.poll()
+        for fd in (self._death, self._socket.fileno(), *others):
+            poll.register(fd, select.POLLIN)
+        ready = dict(poll.poll(timeout_s and timeout_s * 1000))
+        if self._death in ready:
+            sys.exit()
+        if self._socket.fileno() not in ready:
+            return None
+        tag, files, *_ = socket.recv_fds(self._socket, 1, 1)
+        return (tag.decode(), files[0]) if tag else sys.exit()
+
+    def expect(self, tag: str) -> int:
+        while (packet := self.listen()) and packet[0] != tag:
+            os.close(packet[1])  # about an episode that has ended meanwhile
+        assert packet
+        return packet[1]
+
+    def tell(self, tag: str, text: object) -> None:
+        self._socket.send(f"{tag}{text}".encode(errors="replace"))
+
+
+@contextlib.contextmanager
+def _named(agent: _Agent, segment: int, name: str) -> Iterator[None]:
+    """Gives the segment a name, once no other run is using it."""
+    path = SHARED_MEMORY / name
+    with socket.socket(socket.AF_UNIX) as lock:
+        while True:
+            try:  # an abstract address is a lock that has no file and ends with its process
+                lock.bind(f"\0netduel-segment-{zlib.crc32(os.fsencode(name))}")
+                break
+            except OSError as error:
+                if error.errno != errno.EADDRINUSE:
+                    raise
+                agent.listen(timeout_s=0.005)
+        try:
+            # Naming a directory makes Python call linkat, which follows the link in /proc.
+            os.link(f"/proc/self/fd/{segment}", path, src_dir_fd=segment)
+        except FileExistsError:
+            raise _Refusal(
+                f"'{path}' exists. An ns3-ai agent is using it, or was killed and left it behind. "
+                "Let that agent end, or remove the file."
+            ) from None
+        try:
+            yield
+        finally:
+            with contextlib.suppress(FileNotFoundError):
+                if os.path.samestat(path.stat(), os.fstat(segment)):
+                    path.unlink()
+
+
+def _start(request: dict[str, Any]) -> subprocess.Popen:
+    def prepare() -> None:
+        os.setpgid(0, 0)  # `./ns3 run` and shell scripts have the simulator as their child
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+    environment = os.environ | request["environment"]
+    try:
+        return subprocess.Popen(
+            request["command"], cwd=request["cwd"], env=environment, preexec_fn=prepare
+        )
+    except OSError as error:
+        raise _Refusal(f"Cannot start the program: {error.filename}: {error.strerror}.") from None
+
+
+def _play(agent: _Agent, segment: int, request: dict[str, Any]) -> int:
+    with contextlib.ExitStack() as name:
+        name.enter_context(_named(agent, segment, request["segment"]))
+        program = _start(request)
+        ended = os.pidfd_open(program.pid)
+        try:
+            agent.tell(STARTED, program.pid)
+            while packet := agent.listen(ended):
+                os.close(packet[1])
+                if packet[0] == KILL:
+                    break
+                name.close()
+        finally:
+            os.close(ended)
+            os.killpg(program.pid, signal.SIGKILL)  # not yet reaped, so the number is still its own
+            program.wait()
+    return program.returncode
+
+
+def main() -> None:
+    os.setpgid(0, 0)  # Ctrl-C, or a signal to the agent's whole group, must leave us to clean up
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    agent = _Agent(int(sys.argv[1]))
+    while True:
+        segment = agent.expect(SEGMENT)
+        with os.fdopen(agent.expect(EPISODE), "rb") as file:
+            request = json.load(file)
+        try:
+            agent.tell(ENDED, _play(agent, segment, request))
+        except _Refusal as refusal:
+            agent.tell(REFUSED, refusal)
+        os.close(segment)
+
+
+if __name__ == "__main__":
+    main()
