@@ -14,14 +14,24 @@ class ActionError(UserError):
         self.role = role
 
 
+def as_array(name: str, action: Any) -> np.ndarray:
+    """A copy of what an agent returned."""
+    try:
+        return np.array(action)
+    except (ValueError, TypeError, RuntimeError) as error:  # ragged rows, or an attached tensor
+        raise ActionError(name, f"is not an array: {str(error).rstrip('.')}") from None
+
+
 def checked_action(name: str, role: Role, ask: Ask, action: Any) -> np.ndarray:
-    space, action = role.action_space, np.asarray(action)
+    space, action = role.action_space, as_array(name, action)
     shape = (role.nodes, *(space.shape or ()))
     if action.shape != shape:
         raise ActionError(name, f"has shape {action.shape}, not {shape} (one row for each node)")
     if isinstance(space, spaces.Box):
+        if action.dtype.kind not in "fiu" or not np.isfinite(action).all():
+            raise ActionError(name, f"{_brief(action)} is not finite, so it is outside {space}")
         # Compared at the space's own precision, where 0.1 is 0.1.
-        values = action.astype(space.dtype) if action.dtype.kind in "fiu" else np.nan
+        values = action.astype(space.dtype) if space.low.dtype.kind == "f" else action
         valid = bool(((space.low <= values) & (values <= space.high)).all())
     elif action.dtype.kind not in "iub":
         raise ActionError(name, f"must be whole numbers, not {action.dtype}: {action.tolist()}")
@@ -31,7 +41,12 @@ def checked_action(name: str, role: Role, ask: Ask, action: Any) -> np.ndarray:
         if valid and ask.mask is not None and not all(ask.mask[range(role.nodes), choices]):
             raise ActionError(name, f"{choices} is ruled out by the mask")
     else:
-        valid = all(space.contains(row.astype(space.dtype)) for row in action)
+        cast = action.astype(space.dtype)  # in MultiBinary's int8, 256 would pass as 0
+        valid = np.array_equal(cast, action) and all(map(space.contains, cast))
     if not valid:
-        raise ActionError(name, f"{np.array2string(action, threshold=20)} is outside {space}")
+        raise ActionError(name, f"{_brief(action)} is outside {space}")
     return action
+
+
+def _brief(action: np.ndarray) -> str:
+    return " ".join(np.array2string(action, threshold=20).split())

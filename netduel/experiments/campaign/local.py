@@ -1,6 +1,8 @@
 """Works jobs off on this machine, each in its own process, so that none can harm another."""
 
+import contextlib
 import fcntl
+import functools
 import multiprocessing
 import multiprocessing.forkserver
 import os
@@ -9,7 +11,7 @@ import sys
 import time
 import traceback
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
@@ -26,41 +28,58 @@ from netduel.ns3_scenarios.scenario import Phase
 Executor = Callable[[Path, Sequence[Job], Callable[[float], None]], None]
 """Leaves a result or a failure for each job, and reports how many are done as it goes."""
 
+Task = Callable[[Job, Connection], None]
+"""Runs in a worker. It sends its share done as a float, and any result as bytes."""
+
 _TICK_S = 0.5
 _GRACE_S = 5  # the simulator's own time limit comes first, since it can say more
 
 
 @dataclass
-class _Worker:
+class Worker:
     job: Job
     process: BaseProcess
     done: float = 0
     silent_s: float = 0
     cause: str | None = None
+    result: bytes | None = None
 
 
 def run_locally(
     out: Path, jobs: Sequence[Job], progress: Callable[[float], None], at_once: int | None = None
 ) -> None:
+    workers = supervise(functools.partial(_run, out), jobs, progress, at_once)
+    with contextlib.closing(workers):
+        for worker in workers:
+            record_failure(out, worker.job, worker.cause or _ending(worker))
+
+
+def supervise(
+    task: Task,
+    jobs: Sequence[Job],
+    progress: Callable[[float], None] = lambda done: None,
+    at_once: int | None = None,
+) -> Generator[Worker, None, None]:
+    """Gives each job's worker once it has ended."""
     at_once = at_once or len(os.sched_getaffinity(0))
     context = _warm_context()
     waiting, finished = deque(jobs), 0
-    workers: dict[Connection, _Worker] = {}
+    workers: dict[Connection, Worker] = {}
     try:
         while waiting or workers:
             while waiting and len(workers) < at_once:
                 ours, theirs = context.Pipe(duplex=False)
                 job = waiting.popleft()
-                process = context.Process(target=_work, args=(out, job, theirs))
+                process = context.Process(target=_work, args=(task, job, theirs))
                 process.start()
                 theirs.close()
-                workers[ours] = _Worker(job, process)
+                workers[ours] = Worker(job, process)
             before = time.monotonic()
             wait([*workers, *(worker.process.sentinel for worker in workers.values())], _TICK_S)
             waited = min(time.monotonic() - before, 2 * _TICK_S)  # a suspension does not count
             for pipe, worker in list(workers.items()):
                 if not _look_after(worker, pipe, waited):
-                    record_failure(out, worker.job, worker.cause or _ending(worker))
+                    yield worker
                     pipe.close()
                     del workers[pipe]
                     finished += 1
@@ -71,11 +90,11 @@ def run_locally(
             worker.process.join()
 
 
-def _ending(worker: _Worker) -> str:
+def _ending(worker: Worker) -> str:
     return f"The run's process {describe_exit(worker.process.exitcode or 0)}."
 
 
-def _look_after(worker: _Worker, pipe: Connection, waited_s: float) -> bool:
+def _look_after(worker: Worker, pipe: Connection, waited_s: float) -> bool:
     """Takes in the worker's news. False once it has ended."""
     alive = worker.process.is_alive()
     worker.silent_s += waited_s
@@ -84,6 +103,8 @@ def _look_after(worker: _Worker, pipe: Connection, waited_s: float) -> bool:
             news, worker.silent_s = pipe.recv(), 0
             if isinstance(news, str):
                 worker.cause = news
+            elif isinstance(news, bytes):
+                worker.result = news
             else:
                 worker.done = news
     except EOFError:
@@ -119,8 +140,17 @@ def _die_with_campaign() -> None:
         os._exit(1)
 
 
-def _work(out: Path, job: Job, news: Connection) -> None:
+def _work(task: Task, job: Job, news: Connection) -> None:
     _die_with_campaign()
+    try:
+        task(job, news)
+    except (UserError, SimulatorError) as error:
+        news.send(str(error))
+    except Exception as error:
+        news.send(f"{type(error).__name__}: {error}\n{traceback.format_exc()}")
+
+
+def _run(out: Path, job: Job, news: Connection) -> None:
     phases = job.config.phases
     total = sum(phase.length for phase in phases)
 
@@ -130,20 +160,15 @@ def _work(out: Path, job: Job, news: Connection) -> None:
         if done in (0, phase.length):
             _refuse_edits(job)
 
-    try:
-        _refuse_edits(job)
-        execute(
-            job.config,
-            out / job.folder,
-            report,
-            trained={role: out / source / f"{role}.pt" for role, source in job.trained.items()},
-            timeout_s=job.timeout_s,
-            notes={"cell": job.cell, **job.notes},
-        )
-    except (UserError, SimulatorError) as error:
-        news.send(str(error))
-    except Exception as error:
-        news.send(f"{type(error).__name__}: {error}\n{traceback.format_exc()}")
+    _refuse_edits(job)
+    execute(
+        job.config,
+        out / job.folder,
+        report,
+        trained={role: out / source / f"{role}.pt" for role, source in job.trained.items()},
+        timeout_s=job.timeout_s,
+        notes={"cell": job.cell, **job.notes},
+    )
 
 
 def _refuse_edits(job: Job) -> None:

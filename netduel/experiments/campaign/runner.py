@@ -1,5 +1,6 @@
 """Runs a campaign, or what is left of it."""
 
+import functools
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from netduel.analysis.record import MANIFEST, read_json
 from netduel.experiments.campaign import folder, tuning
 from netduel.experiments.campaign.file import parse
 from netduel.experiments.campaign.plan import Job, plan
+from netduel.experiments.campaign.seed_check import refuse_fixed_seeds
 from netduel.experiments.campaign.workshop import Progress, Workshop, workshop
 from netduel.experiments.user_code import Locate
 from netduel.interface import DEFENDER, unknown
@@ -49,11 +51,14 @@ class Campaign:
         for label in redo:
             if label not in labels:
                 raise unknown("agent for --redo", label, labels)
-        with workshop(out, progress, at_once, self.file.slurm if on_slurm else None) as shop:
-            return self._run(out, shop, redo)
-
-    def _run(self, out: Path, shop: Workshop, redo: Collection[str]) -> Summary:
         planned = [job for entry in self._entries for job in entry.reporting_jobs(entry.trials[0])]
+        todo = [job for job in planned if redo or not folder.is_done(out, job)]
+        checking = functools.partial(progress, "checking seeds")
+        refuse_fixed_seeds(todo, self.file.seed_list(), checking, at_once)
+        with workshop(out, progress, at_once, self.file.slurm if on_slurm else None) as shop:
+            return self._run(out, planned, shop, redo)
+
+    def _run(self, out: Path, planned: list[Job], shop: Workshop, redo: Collection[str]) -> Summary:
         self._make_room(out, planned, redo)
         earlier = read_json(out / MANIFEST)["runs"] if (out / MANIFEST).exists() else []
         dropped = set(earlier) - {job.folder for job in planned}
