@@ -1,12 +1,15 @@
 """The PettingZoo view: each node of each role is one agent."""
 
 import copy
+import dataclasses
 from typing import Any, ClassVar
 
 from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
-from netduel.envs.view import View, result_for
+from netduel.envs.view import Result, View
+from netduel.interface import Ask, UserError
+from netduel.ns3_scenarios.actions import checked_action
 
 
 class NodesEnv(ParallelEnv):
@@ -34,34 +37,59 @@ class NodesEnv(ParallelEnv):
         return self._roles[agent].action_space
 
     def reset(self, seed: int | None = None, options: dict | None = None) -> tuple[dict, dict]:
-        asks = self._view.reset(seed).asks
+        observations, *_, infos = self._by_agent(self._view.reset(seed))
         self.agents = list(self.possible_agents)
-        observations = {
-            agent: asks[role].observation[node]
-            for role, agents in self._names.items()
-            for node, agent in enumerate(agents)
-        }
-        return observations, {agent: {} for agent in self.agents}
+        return observations, infos
 
     def step(self, actions: dict[str, Any]) -> tuple[dict, ...]:
-        step = self._view.simulation.step(
-            {role: [actions[agent] for agent in agents] for role, agents in self._names.items()}
-        )
-        results: tuple[dict, ...] = ({}, {}, {}, {}, {})
-        for role, agents in self._names.items():
-            seen, rewards, terminated, truncated, info = result_for(step, role)
-            for node, agent in enumerate(agents):
-                own = (seen[node], float(rewards[node]), terminated, truncated, dict(info))
-                for result, value in zip(results, own, strict=True):
-                    result[agent] = value
-        if step.totals is not None:
+        if not self.agents:
+            raise UserError("No episode is running. Reset the environment first.")
+        if missing := [agent for agent in self.agents if agent not in actions]:
+            raise UserError(f"Step {self._view.steps} of the episode: {missing[0]} has no action.")
+        by_role = {role: [actions[each] for each in agents] for role, agents in self._names.items()}
+        try:
+            results = self._view.step(by_role)
+        except UserError:
+            self._blame(actions)
+            raise
+        if any(result.terminated or result.truncated for result in results.values()):
             self.agents = []
-        return results
+        return self._by_agent(results)
+
+    def _blame(self, actions: dict[str, Any]) -> None:
+        """A role's actions are checked together. This finds the node at fault, if there is one."""
+        assert self._view.last
+        for role, agents in self._names.items():
+            ask = self._view.last.asks.get(role)
+            for node, agent in enumerate(agents if ask else []):
+                assert ask
+                own = Ask(ask.id, ask.observation, None if ask.mask is None else ask.mask[[node]])
+                alone = dataclasses.replace(self._roles[agent], nodes=1)
+                try:
+                    checked_action(role, alone, own, [actions[agent]])
+                except UserError as error:
+                    when = f"step {self._view.steps} of the episode"
+                    raise UserError(f"Agent '{agent}', {when}: {error}") from None
+
+    def _by_agent(self, results: dict[str, Result]) -> tuple[dict, ...]:
+        columns: tuple[dict, ...] = ({}, {}, {}, {}, {})
+        for role, r in results.items():
+            for node, agent in enumerate(self._names[role]):
+                info = r.info | ({} if r.mask is None else {"action_mask": r.mask[node]})
+                own = (r.observation[node], float(r.reward[node]), r.terminated, r.truncated, info)
+                for column, value in zip(columns, own, strict=True):
+                    column[agent] = value
+        return columns
 
     def close(self) -> None:
         self._view.simulation.close()
 
 
-def parallel_env(scenario: str, steps: int | None = None, **params: Any) -> NodesEnv:
-    """A PettingZoo environment whose episodes last `steps` of the scenario's own time."""
-    return NodesEnv(View(scenario, steps, None, params))
+def parallel_env(
+    scenario: str, steps: int | None = None, attacker: str | bool | None = None, **params: Any
+) -> NodesEnv:
+    """A PettingZoo environment whose episodes last `steps` of the scenario's own time.
+
+    With `attacker=True` the attacker's nodes are agents too. With a name, that agent plays them.
+    """
+    return NodesEnv(View(scenario, steps, attacker, params))

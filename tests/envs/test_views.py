@@ -54,3 +54,28 @@ def test_a_bad_action_never_reaches_the_simulator(action, message):
         with pytest.raises(netduel.UserError, match=message):
             env.step(action)
         assert env.step([1, 2])[1] == 1
+
+
+def test_a_bad_action_names_the_node_and_the_step():
+    env = netduel.parallel_env("jamming")
+    env.reset()
+    env.step({"defender_0": 1, "defender_1": 2})
+    for action in (7, np.nan, [1, 2]):
+        with pytest.raises(netduel.UserError, match="Agent 'defender_1', step 1 of the episode"):
+            env.step({"defender_0": 1, "defender_1": action})
+    with pytest.raises(netduel.UserError, match=r"Step 1 .* defender_1 has no action"):
+        env.step({"defender_0": 1})
+    env.close()
+
+
+def test_a_named_attacker_plays_as_the_caller_would():
+    def rewards(attacker, action):
+        env = netduel.parallel_env("intrusion", 5, attacker)
+        env.reset(seed=1)
+        ones = {agent: np.ones(env.action_space(agent).shape, np.int8) for agent in env.agents}
+        actions = ones | {agent: ones[agent] * action for agent in ones if "attacker" in agent}
+        earned = [env.step(actions)[1]["defender_0"] for _ in range(5)]
+        env.close()
+        return earned
+
+    assert rewards("always", None) == rewards(True, 1) != rewards(True, 0) == rewards("never", None)
