@@ -16,8 +16,8 @@ Leaves = dict[tuple, Any]
 
 def _leaves(space: Any, path: tuple = ()) -> Iterator[tuple[tuple, Any]]:
     if isinstance(space, (spaces.Dict, spaces.Tuple)):
-        for key in space.keys() if isinstance(space, spaces.Dict) else range(len(space)):
-            yield from _leaves(space[key], (*path, key))
+        for key, part in space.items() if isinstance(space, spaces.Dict) else enumerate(space):
+            yield from _leaves(part, (*path, key))
     elif isinstance(space, (spaces.Box, *_FINITE)):
         yield path, space
     else:

@@ -19,7 +19,7 @@ class DefenderEnv(gymnasium.Env):
         self,
         scenario: str,
         steps: int | None = None,
-        attacker: str | None = None,
+        attacker: str | bool | None = None,
         render_mode: str | None = None,
         **params: Any,
     ) -> None:

@@ -70,11 +70,11 @@ def test_a_bad_action_names_the_node_and_the_step():
 
 def test_a_named_attacker_plays_as_the_caller_would():
     def rewards(attacker, action):
-        env = netduel.parallel_env("intrusion", 5, attacker)
+        env = netduel.parallel_env("intrusion", 500, attacker)
         env.reset(seed=1)
         ones = {agent: np.ones(env.action_space(agent).shape, np.int8) for agent in env.agents}
         actions = ones | {agent: ones[agent] * action for agent in ones if "attacker" in agent}
-        earned = [env.step(actions)[1]["defender_0"] for _ in range(5)]
+        earned = [env.step(actions)[1]["defender_0"] for _ in iter(lambda: env.agents, [])]
         env.close()
         return earned
 

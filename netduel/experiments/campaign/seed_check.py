@@ -31,8 +31,10 @@ def refuse_fixed_seeds(
     at_once: int | None = None,
 ) -> None:
     """Tries each setting of the parameters among the jobs."""
-    kind = registry.scenario(jobs[0].config.scenario) if jobs else object
-    if len(seeds) < 2 or not issubclass(kind, GymnasiumScenario) or kind.deterministic:
+    if not jobs or len(seeds) < 2:
+        return
+    kind = registry.scenario(jobs[0].config.scenario)
+    if not issubclass(kind, GymnasiumScenario) or kind.deterministic:
         return
     worlds = {json.dumps(job.config.params, sort_keys=True): job for job in jobs}
     longest = max(phase.length for job in worlds.values() for phase in job.config.phases)
