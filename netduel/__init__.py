@@ -21,6 +21,8 @@ _PUBLIC = {
     "load_curves": "netduel.analysis.runs",
     "load_runs": "netduel.analysis.runs",
     "load_steps": "netduel.analysis.runs",
+    "ns3ai_env": "netduel.envs.ns3ai",
+    "ns3ai_program": "netduel.bridge.upstream",
     "parallel_env": "netduel.envs.parallel",
     "read_trace": "netduel.analysis.traces",
 }

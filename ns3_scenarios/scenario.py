@@ -77,6 +77,8 @@ class Scenario(ABC, Generic[P]):
     """By role, the parameters that make the program ask an agent instead of deciding itself."""
     has_views: ClassVar[bool] = True
     """Whether every role is asked and rewarded at every step, as Gymnasium assumes."""
+    refills: ClassVar[bool] = False
+    """Whether an episode that ends early is followed by another, for the rest of the phase."""
     presets: ClassVar[Mapping[str, Any]] = {}
     """In a user's scenario, a `Preset` for each agent's name besides the general ones."""
 

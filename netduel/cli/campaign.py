@@ -39,6 +39,9 @@ def work_off(checked: "Campaign | Duel", out: Path, **choices: Any) -> bool:
     failed = len(summary.failures)
     print_lines([f"{out}: {summary.runs} runs, {summary.reused} kept from before, {failed} failed"])
     print_lines([f"  {name}: {why.splitlines()[0]}" for name, why in summary.failures.items()])
+    # The first traceback, or a simulator's last words, in full. Each failure.json has its own.
+    detailed = [why for why in summary.failures.values() if "\n" in why]
+    print_lines([why.partition("\n")[2].rstrip() for why in detailed[:1]])
     if summary.left_out:
         print_lines(
             [f"  {summary.left_out} earlier runs are outside this grid; reports omit them."]

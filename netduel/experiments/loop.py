@@ -1,8 +1,10 @@
 """The one loop that plays every phase of every scenario."""
 
+import dataclasses
 import time
 from collections.abc import Callable, Mapping
 
+from netduel import registry
 from netduel.experiments.config import RunConfig
 from netduel.experiments.player import Player
 from netduel.experiments.recorder import Recorder
@@ -24,9 +26,11 @@ def play_phase(
     progress: Progress,
 ) -> None:
     params = config.params_in(phase)
-    elapsed, next_report = 0, 0.0
-    for episode, length in enumerate(phase.episodes()):
-        step = simulation.reset(params, config.seed, phase, episode)
+    refills, lengths = registry.scenario(config.scenario).refills, phase.episodes()
+    episode, elapsed, next_report = 0, 0, 0.0
+    while elapsed < phase.length:
+        rest = dataclasses.replace(phase, length=phase.length - elapsed) if refills else phase
+        step = simulation.reset(params, config.seed, rest, episode)
         for role, player in players.items():
             learns = phase.learn and role not in phase.frozen
             player.begin(phase.streams or phase.name, episode, learns)
@@ -45,13 +49,14 @@ def play_phase(
             if (now := time.monotonic()) > next_report:
                 progress(phase, elapsed + step.clock)
                 next_report = now + 0.1
-            actions = {role: players[role].act(ask) for role, ask in step.asks.items()}
             try:
+                actions = {role: players[role].act(ask) for role, ask in step.asks.items()}
                 step = simulation.step(actions)
             except ActionError as error:
                 agent = config.agents[error.role].label
                 when = f"step {elapsed + step.clock:.10g} of {phase.name}"
                 raise UserError(f"Agent '{agent}', {when}: {error}") from None
-        elapsed += length
+        elapsed += int(step.clock) if refills else lengths[episode]
+        episode += 1
     recorder.flush()
     progress(phase, phase.length)

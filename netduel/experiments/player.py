@@ -10,6 +10,7 @@ import threadpoolctl
 from netduel import registry
 from netduel.experiments.config import RunConfig, agent_class, find_preset
 from netduel.interface import Ask, Outcome, Role
+from netduel.ns3_scenarios.actions import as_array
 from netduel.ns3_scenarios.simulation import stream_key
 
 
@@ -51,7 +52,7 @@ class Player:
     def act(self, ask: Ask) -> Any:
         shown = ask if self.agent.oracle else Ask(ask.id, ask.observation, ask.mask)
         action = self.agent.act(shown, self._learning)
-        self._open[ask.id] = (ask.observation, np.array(action))
+        self._open[ask.id] = (ask.observation, as_array(self._name, action))
         return action
 
     def settle(self, outcomes: list[Outcome]) -> dict[str, float]:
