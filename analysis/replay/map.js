@@ -42,7 +42,6 @@ class MapView {
     const { world } = this;
     const [pen, width, height] = begin(this.canvas);
     const { project, scale, turned } = this.#fit(width, height);
-    const size = world.nodes.size <= MOST_NAMED ? 6.5 : world.nodes.size <= 300 ? 4 : 2.5;
     this.time = time;
     for (const node of world.nodes.values()) this.#spots.set(node, project(world.position(node, time)));
 
@@ -60,14 +59,7 @@ class MapView {
       .sort((a, b) => b.group.isUsual - a.group.isUsual);
     for (const packet of packets) this.#drawPath(pen, packet, time, speed);
     pen.globalAlpha = 1;
-    for (const [node, spot] of this.#spots) {
-      const role = world.role(node, time);
-      if (node === this.#chosen) disc(pen, "#0003", spot, 3 * size);
-      drawNode(pen, role.look, spot, size);
-      if (world.nodes.size <= MOST_NAMED || node === this.#chosen) {
-        write(pen, `${role.label} ${node.id}`, spot[0], spot[1] + 19, "center", INK);
-      }
-    }
+    this.#drawNodes(pen, time);
     for (const packet of packets) this.#drawLoss(pen, packet, time, speed);
     pen.globalAlpha = 1;
     if (world.hasMetres) this.#drawScale(pen, height, scale, turned);
@@ -99,6 +91,21 @@ class MapView {
     return { project, scale, turned };
   }
 
+  #drawNodes(pen, time) {
+    const count = this.#spots.size;
+    const size = count <= MOST_NAMED ? 6.5 : count <= 300 ? 4 : 2.5;
+    const isCommon = ({ role }) => role.look === "plain" || role.look === "dead";
+    const all = [...this.#spots].map(([node, spot]) => ({ node, spot, role: this.world.role(node, time) }));
+    for (const { node, spot, role } of all.sort((a, b) => isCommon(b) - isCommon(a))) {
+      if (node === this.#chosen) disc(pen, "#0003", spot, 3 * size);
+      drawNode(pen, role.look, spot, size);
+      if (count <= MOST_NAMED || node === this.#chosen) {
+        const isShared = all.some((other) => other.role === role && other.node !== node);
+        write(pen, isShared ? `${role.label} ${node.id}` : role.label, spot[0], spot[1] + 19, "center", INK);
+      }
+    }
+  }
+
   #drawClusters(pen, time) {
     for (const [node, spot] of this.#spots) {
       const head = this.world.head(node, time);
@@ -123,7 +130,9 @@ class MapView {
 
   #drawLoss(pen, { path, destination, ended, group }, time, speed) {
     if (group.fate === DELIVERED || time < ended) return;
-    const [from, to] = [this.#spots.get(path.at(-1)), this.#spots.get(destination)];
+    // One that its destination turned away points back, or the node would hide it.
+    const towards = path.at(-1) === destination ? (path.at(-2) ?? destination) : destination;
+    const [from, to] = [this.#spots.get(path.at(-1)), this.#spots.get(towards)];
     const distance = Math.hypot(to[0] - from[0], to[1] - from[1]);
     const share = Math.min(0.5, (this.world.nodes.size <= MOST_NAMED ? 45 : 16) / distance);
     const tip = from.map((value, i) => value + share * (to[i] - value));

@@ -103,7 +103,7 @@ window.onresize = layOut;
 
 Object.assign(slider, { min: world.start, max: world.end });
 element("spectrum").hidden = !world.channels.length;
-element("waterfall").style.height = `${18 + Math.min(192, 22 * world.channels.length)}px`;
+element("waterfall").style.height = `${18 + Math.min(144, 22 * world.channels.length)}px`;
 fillLegends();
 offerSpeeds();
 layOut();

@@ -1,12 +1,15 @@
 // The two views along time: the channels around now, and the whole stretch's fates.
 
 const WATERFALL_SECONDS = 12; // the viewer's
+const MOST_BURSTS_ACROSS = 200;
 const MOST_CELLS = 20000;
 
 function drawWaterfall(canvas, world, time, speed) {
   const [pen, width, height] = begin(canvas);
   const [left, bottom] = [26, height - 18];
-  const span = Math.min(WATERFALL_SECONDS * speed, world.end - world.start);
+  const burst = world.jams.items[0];
+  const legible = (burst && MOST_BURSTS_ACROSS * (burst.ended - burst.time)) || Infinity;
+  const span = Math.min(WATERFALL_SECONDS * speed, legible, world.end - world.start);
   const from = Math.min(Math.max(world.start, time - 0.8 * span), world.end - span);
   const x = (when) => left + (width - left) * Math.min(1, Math.max(0, (when - from) / span));
   const row = bottom / world.channels.length;
@@ -48,23 +51,29 @@ function drawWaterfall(canvas, world, time, speed) {
   }
 }
 
+/** Bars of equal width would beat against traffic that comes in rounds, so each takes what it needs. */
 function drawTimeline(canvas, world) {
   const [pen, width, height] = begin(canvas);
-  const count = Math.max(1, Math.min(Math.floor(width / 5), Math.ceil(world.packets.items.length / 10)));
-  const bins = Array.from({ length: count }, () => new Map());
+  const x = (when) => Math.round((width * (when - world.start)) / (world.end - world.start));
+  const enough = Math.min(30, world.packets.items.length / 30);
+  const bars = [];
+  let before = null;
   for (const { time, group } of world.packets.items) {
-    const bin = bins[Math.min(count - 1, Math.floor((count * (time - world.start)) / (world.end - world.start)))];
-    bin.set(group, (bin.get(group) ?? 0) + 1);
+    let bar = bars.at(-1);
+    if (!bar || (time > before && bar.sent >= enough && x(time) >= bar.left + 4)) {
+      bars.push((bar = { left: x(time), sent: 0, counts: new Map() }));
+    }
+    bar.sent++;
+    bar.counts.set(group, (bar.counts.get(group) ?? 0) + 1);
+    before = time;
   }
-  const most = Math.max(1, ...bins.map((bin) => [...bin.values()].reduce((a, b) => a + b, 0)));
-  bins.forEach((bin, i) => {
-    const [left, right] = [i, i + 1].map((edge) => Math.round((edge * width) / count));
+  bars.forEach(({ left, sent, counts }, i) => {
     let top = height;
     for (const group of world.groups) {
-      const size = ((bin.get(group) ?? 0) * height) / most;
+      const size = ((counts.get(group) ?? 0) * height) / sent;
       pen.fillStyle = group.colour;
-      pen.globalAlpha = group.isUsual ? 0.55 : 1;
-      pen.fillRect(left, (top -= size), right - left, size);
+      pen.globalAlpha = group.isUsual ? 0.55 : 0.9;
+      pen.fillRect(left, (top -= size), (bars[i + 1]?.left ?? width) - left, size);
     }
   });
 }

@@ -2,13 +2,11 @@
 
 #include "layout.h"
 #include "ns3_scenarios/models/jammer/jammer-helper.h"
+#include "ns3_scenarios/recording.h"
 #include "user.h"
 
-#include "ns3/boolean.h"
 #include "ns3/double.h"
 #include "ns3/enum.h"
-#include "ns3/global-value.h"
-#include "ns3/trace-helper.h"
 #include "ns3/uinteger.h"
 
 #include <deque>
@@ -32,6 +30,7 @@ class Jamming
   private:
     void AddUser(Ptr<Node> sender, Ptr<Node> receiver);
     void AddJammer(Ptr<Node> node);
+    void StartRecording();
     void BeginSlot();
     void Send();
     void ReportSlot();
@@ -73,6 +72,7 @@ class Jamming
     std::deque<HoppingUser> m_users; ///< a deque, as callbacks point into it
     std::vector<Ptr<EnergySensor>> m_sensors;
     Ptr<Jammer> m_jammer;
+    netduel::Recording m_recording{m_episode};
 };
 
 Jamming::Jamming(netduel::Episode& episode)
@@ -85,17 +85,28 @@ Jamming::Jamming(netduel::Episode& episode)
         AddUser(nodes.Get(2 * i), nodes.Get(2 * i + 1));
     }
     AddJammer(nodes.Get(2 * m_userCount));
-    if (episode.WantsPcap())
+    if (m_recording)
     {
-        GlobalValue::Bind("ChecksumEnabled", BooleanValue(true)); // or Wireshark rejects the FCS
-        const auto file = PcapHelper().CreateFile(episode.GetOutputPath(".pcap"),
-                                                  std::ios::out,
-                                                  PcapHelper::DLT_IEEE802_15_4);
-        for (auto& user : m_users)
-        {
-            user.Capture(file);
-        }
+        StartRecording();
     }
+}
+
+void
+Jamming::StartRecording()
+{
+    const auto file = m_recording.CreatePcap(PcapHelper::DLT_IEEE802_15_4);
+    for (uint32_t i = 0; i < m_userCount; ++i)
+    {
+        m_users[i].Capture(file);
+        m_recording.SetRole(2 * i, netduel::Recording::PLAIN, "sender");
+        m_recording.SetRole(2 * i + 1, netduel::Recording::SINK, "receiver");
+    }
+    m_recording.SetRole(2 * m_userCount, netduel::Recording::ATTACKER, "jammer");
+    m_jammer->TraceConnectWithoutContext(
+        "Burst",
+        Callback<void, uint32_t>([this](uint32_t channel) {
+            m_recording.Jam(2 * m_userCount, channel, m_jammer->GetBurstLength());
+        }));
 }
 
 void
@@ -187,6 +198,10 @@ Jamming::Send()
             // Frames end before the second half of the slot, so hearing them would only cost time.
             m_sensors[i]->SetDeaf(true);
         }
+        if (const auto channel = m_users[i].GetChannel())
+        {
+            m_recording.Send(i, 2 * i, 2 * i + 1, HoppingUser::PAYLOAD_BYTES, "data", channel);
+        }
         m_users[i].Send();
     }
 }
@@ -211,11 +226,13 @@ Jamming::ReportSlot()
 
         // The MAC has decided the outcome. Ground truth only names a failure's cause.
         const bool shared = std::ranges::count(m_users, channel, &HoppingUser::GetChannel) > 1;
-        ++*(user.IsAcknowledged()          ? m_success
-            : !channel                     ? m_silent
-            : m_jammer->IsChosen(*channel) ? m_jammed
-            : shared                       ? m_collided
-                                           : m_faded);
+        const auto [count, fate] = user.IsAcknowledged() ? std::pair(&m_success, "delivered")
+                                   : !channel            ? std::pair(&m_silent, "")
+                                   : m_jammer->IsChosen(*channel) ? std::pair(&m_jammed, "jammed")
+                                   : shared ? std::pair(&m_collided, "collided")
+                                            : std::pair(&m_faded, "faded");
+        ++**count;
+        m_recording.End(i, fate, user.GetConfirmTime());
     }
     for (const auto* count : {&m_success, &m_jammed, &m_collided, &m_faded, &m_silent, &m_switches})
     {

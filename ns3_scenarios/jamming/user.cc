@@ -10,7 +10,7 @@ using namespace lrwpan;
 
 constexpr uint16_t PAN_ID = 1;
 // Wireshark would take zeros for a broken mesh header.
-const std::vector<uint8_t> PAYLOAD(20, 0x3f);
+const std::vector<uint8_t> PAYLOAD(HoppingUser::PAYLOAD_BYTES, 0x3f);
 
 HoppingUser::HoppingUser(Ptr<Node> sender,
                          Ptr<Node> receiver,
@@ -80,6 +80,7 @@ HoppingUser::Confirm(McpsDataConfirmParams confirm)
     NS_ABORT_MSG_UNLESS(m_awaitingConfirm, "A send was confirmed twice");
     m_awaitingConfirm = false;
     m_acknowledged = confirm.m_status == MacStatus::SUCCESS;
+    m_confirmTime = Simulator::Now();
 }
 
 std::optional<uint32_t>
@@ -98,6 +99,12 @@ bool
 HoppingUser::IsAcknowledged() const
 {
     return m_acknowledged;
+}
+
+Time
+HoppingUser::GetConfirmTime() const
+{
+    return m_confirmTime;
 }
 
 void

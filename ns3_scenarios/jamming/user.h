@@ -16,6 +16,8 @@ namespace ns3
 class HoppingUser
 {
   public:
+    static constexpr uint32_t PAYLOAD_BYTES = 20;
+
     HoppingUser(Ptr<Node> sender, Ptr<Node> receiver, Ptr<ChannelPlan> plan, int64_t stream);
 
     /// Begins a slot on a channel, or in silence.
@@ -25,6 +27,8 @@ class HoppingUser
     std::optional<uint32_t> GetChannel() const;
     bool HasSwitched() const;
     bool IsAcknowledged() const;
+    /// When the last send was acknowledged, or given up.
+    Time GetConfirmTime() const;
 
     /// Records every frame that either end puts on the air.
     void Capture(Ptr<PcapFileWrapper> file);
@@ -41,6 +45,7 @@ class HoppingUser
     bool m_switched{false};
     bool m_awaitingConfirm{false};
     bool m_acknowledged{false};
+    Time m_confirmTime;
 };
 
 } // namespace ns3

@@ -3,18 +3,15 @@
 
 // The sensor field that the leach and intrusion programs share, and its bookkeeping.
 
-#include "ns3_scenarios/episode.h"
+#include "ns3_scenarios/leach/field-recorder.h"
 #include "ns3_scenarios/models/jammer/jammer-helper.h"
 #include "ns3_scenarios/models/leach/leach-helper.h"
 
-#include "ns3/boolean.h"
 #include "ns3/constant-position-mobility-model.h"
 #include "ns3/double.h"
-#include "ns3/global-value.h"
 #include "ns3/lr-wpan-spectrum-signal-parameters.h"
 #include "ns3/packet-burst.h"
 #include "ns3/single-model-spectrum-channel.h"
-#include "ns3/trace-helper.h"
 #include "ns3/uinteger.h"
 
 #include <fstream>
@@ -61,6 +58,10 @@ class LeachField
         LayOut(sensors, base, jammers);
         m_network = helper.Install(sensors, base);
         m_network->AssignStreams(netduel::PROTOCOL);
+        if (m_recording)
+        {
+            m_recorder.emplace(m_recording, m_network, FATES);
+        }
         AddJammers(jammers, helper.GetChannel());
 
         for (const auto* name : FATES)
@@ -194,6 +195,10 @@ class LeachField
         {
             const auto& jammer = m_jammers.emplace_back(helper.Install(nodes.Get(i), plan));
             stream += jammer->AssignStreams(stream);
+            if (m_recorder)
+            {
+                m_recorder->Watch(jammer, nodes.Get(i)->GetId());
+            }
             jammer->Start();
         }
     }
@@ -212,14 +217,6 @@ class LeachField
             sensor->TraceConnectWithoutContext("Merge", Callback<void, double>([=](double joules) {
                                                    story->mergeJ += joules;
                                                }));
-        }
-        if (m_episode.WantsPcap())
-        {
-            GlobalValue::Bind("ChecksumEnabled",
-                              BooleanValue(true)); // or Wireshark rejects the FCS
-            m_pcap = PcapHelper().CreateFile(m_episode.GetOutputPath(".pcap"),
-                                             std::ios::out,
-                                             PcapHelper::DLT_IEEE802_15_4);
         }
     }
 
@@ -288,7 +285,9 @@ class LeachField
     Ptr<LeachNetwork> m_network;
     std::vector<Ptr<Jammer>> m_jammers;
     std::vector<Story> m_stories{m_count};
-    Ptr<PcapFileWrapper> m_pcap;
+    netduel::Recording m_recording{m_episode};
+    const Ptr<PcapFileWrapper> m_pcap{m_recording.CreatePcap(PcapHelper::DLT_IEEE802_15_4)};
+    std::optional<LeachFieldRecorder> m_recorder;
 
     netduel::Array<uint32_t> m_deathRounds{
         m_episode.AddObservation<uint32_t>("death_rounds", {m_count})};

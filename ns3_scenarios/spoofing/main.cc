@@ -3,10 +3,10 @@
 #include "frame-export.h"
 #include "ns3_scenarios/models/channel-estimation/channel-estimation-helper.h"
 #include "ns3_scenarios/models/spoofing-detector/keyed-tag-header.h"
+#include "ns3_scenarios/recording.h"
 #include "radios.h"
 
 #include "ns3/ethernet-header.h"
-#include "ns3/trace-helper.h"
 
 using namespace ns3;
 
@@ -18,6 +18,12 @@ constexpr uint16_t ETHER_TYPE = 0x88b5; // set aside for experiments
 constexpr uint64_t SHARED_KEY = 1;
 constexpr uint64_t EVES_GUESS = 2;
 constexpr uint64_t MOST_SLOTS_WITHOUT_A_FRAME = 10'000;
+
+uint32_t
+GetId(Ptr<NetDevice> radio)
+{
+    return radio->GetNode()->GetId();
+}
 
 class Spoofing
 {
@@ -73,7 +79,9 @@ class Spoofing
     const Ptr<SpoofingDetector> m_detector{CreateObject<SpoofingDetector>()};
     const Ptr<UniformRandomVariable> m_slotDraw{CreateObject<UniformRandomVariable>()};
     const Ptr<UniformRandomVariable> m_rateDraw{CreateObject<UniformRandomVariable>()};
-    Ptr<PcapFileWrapper> m_pcap;
+    netduel::Recording m_recording{m_episode};
+    const Ptr<PcapFileWrapper> m_pcap{m_recording.CreatePcap(PcapHelper::DLT_EN10MB)};
+    std::vector<uint64_t> m_heldUids = std::vector<uint64_t>(m_frames);
     std::optional<FrameExport> m_export;
 };
 
@@ -86,13 +94,13 @@ Spoofing::Spoofing(netduel::Episode& episode)
     m_radios.bob->SetReceiveCallback(MakeCallback(&Spoofing::Receive, this));
     m_bobsPhy->TraceConnectWithoutContext(
         "RxEndError",
-        Callback<void, Ptr<const Packet>>([this](Ptr<const Packet>) { ++m_lostInStep; }));
-    if (episode.WantsPcap())
-    {
-        m_pcap = PcapHelper().CreateFile(episode.GetOutputPath(".pcap"),
-                                         std::ios::out,
-                                         PcapHelper::DLT_EN10MB);
-    }
+        Callback<void, Ptr<const Packet>>([this](Ptr<const Packet> packet) {
+            ++m_lostInStep;
+            m_recording.End(packet->GetUid(), "faded");
+        }));
+    m_recording.SetRole(GetId(m_radios.alice), netduel::Recording::PLAIN, "Alice");
+    m_recording.SetRole(GetId(m_radios.eve), netduel::Recording::ATTACKER, "Eve");
+    m_recording.SetRole(GetId(m_radios.bob), netduel::Recording::SINK, "Bob");
     if (episode.HasOutput() && episode.GetSettings().Has("export"))
     {
         const bool responses = episode.Get<std::string>("export") == "responses";
@@ -145,6 +153,8 @@ Spoofing::SendFrame()
     auto packet = Create<Packet>(FRAME_BYTES - tag.GetSerializedSize());
     packet->AddHeader(tag);
     const auto sender = spoofed ? m_radios.eve : m_radios.alice;
+    const auto kind = spoofed ? "forged" : m_detector->IsEnrolled() ? "authentic" : "enrolment";
+    m_recording.Send(packet->GetUid(), GetId(sender), GetId(m_radios.bob), FRAME_BYTES, kind);
     sender->SendFrom(packet, m_radios.alice->GetAddress(), m_radios.bob->GetAddress(), ETHER_TYPE);
     Simulator::Schedule(m_slotTime, &Spoofing::SendFrame, this);
 }
@@ -157,6 +167,12 @@ Spoofing::Receive(Ptr<NetDevice>, Ptr<const Packet> packet, uint16_t, const Addr
     if (m_export && m_detector->IsEnrolled())
     {
         m_export->Hold(m_bobsPhy->GetLastEstimate());
+    }
+    m_recording.Hop(packet->GetUid(), GetId(m_radios.bob));
+    m_heldUids[m_detector->GetNHeld()] = packet->GetUid();
+    if (!m_detector->IsEnrolled())
+    {
+        m_recording.End(packet->GetUid(), "delivered");
     }
     KeyedTagHeader tag;
     packet->PeekHeader(tag);
@@ -211,11 +227,16 @@ Spoofing::JudgeHeldFrames()
     *m_usedThreshold = *m_threshold;
     *m_lostFrames = std::exchange(m_lostInStep, 0);
     const auto verdicts = m_detector->Judge(*m_threshold);
+    if (m_recording)
+    {
+        m_recording.Note((std::ostringstream() << "Threshold " << *m_threshold).str());
+    }
     for (uint32_t i = 0; i < m_frames; ++i)
     {
         const auto& verdict = verdicts[i];
         m_distances[i] = verdict.distance;
         m_authentic[i] = verdict.authentic;
+        m_recording.End(m_heldUids[i], verdict.accepted ? "delivered" : "rejected");
         ++*(verdict.authentic ? m_aliceFrames : m_eveFrames);
         *(verdict.authentic ? m_falseAlarms : m_misses) += verdict.accepted != verdict.authentic;
         if (m_export)

@@ -15,6 +15,8 @@ namespace ns3
 
 NS_OBJECT_ENSURE_REGISTERED(Jammer);
 
+constexpr double JAMMER_DUTY_CYCLE = 0.99;
+
 TypeId
 Jammer::GetTypeId()
 {
@@ -98,7 +100,7 @@ Jammer::Attach(Ptr<Node> node, Ptr<ChannelPlan> plan)
                 m_powerDbm,
                 ChannelPlan::GetNumber(channel)));
         generator->SetPeriod(m_slot);
-        generator->SetDutyCycle(0.99);
+        generator->SetDutyCycle(JAMMER_DUTY_CYCLE);
         m_generators.push_back(generator);
     }
     m_chosen.assign(plan->GetN(), false);
@@ -206,6 +208,12 @@ Jammer::Hear(const std::vector<double>& dbm)
             m_lastHeard[channel] = {m_slotIndex, dbm[channel]};
         }
     }
+}
+
+Time
+Jammer::GetBurstLength() const
+{
+    return m_slot * JAMMER_DUTY_CYCLE;
 }
 
 bool

@@ -47,6 +47,8 @@ class Jammer : public Object
     /// Its receiver, which does not hear its own jamming. Null unless the pattern listens.
     Ptr<EnergySensor> GetSensor() const;
 
+    Time GetBurstLength() const;
+
     bool IsChosen(uint32_t channel) const;
 
     /// Whether the past determined the last choice.

@@ -58,6 +58,10 @@ LeachNetwork::GetTypeId()
                             "A round, counted from 0, is over and its deaths are known.",
                             MakeTraceSourceAccessor(&LeachNetwork::m_roundEndTrace),
                             "ns3::LeachNetwork::RoundCallback")
+            .AddTraceSource("ReadingProgress",
+                            "A reading is made or moves on: how it ends if nothing more happens.",
+                            MakeTraceSourceAccessor(&LeachNetwork::m_progressTrace),
+                            "ns3::LeachNetwork::FateCallback")
             .AddTraceSource("ReadingFate",
                             "How a reading ended: once for each, at the end of its period.",
                             MakeTraceSourceAccessor(&LeachNetwork::m_fateTrace),
@@ -191,6 +195,7 @@ void
 LeachNetwork::NoteFate(LeachReadingsTag::Reading reading, LeachFate fate)
 {
     m_readings[reading.sensor] = Pending{fate, reading.tainted != 0};
+    m_progressTrace(reading.sensor, fate, reading.tainted != 0);
 }
 
 uint32_t

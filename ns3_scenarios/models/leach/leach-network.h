@@ -104,6 +104,7 @@ class LeachNetwork : public Object
     std::vector<std::optional<Pending>> m_readings;
 
     TracedCallback<uint32_t> m_roundEndTrace;
+    TracedCallback<LeachId, LeachFate, bool> m_progressTrace;
     TracedCallback<LeachId, LeachFate, bool> m_fateTrace;
 };
 

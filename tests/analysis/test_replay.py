@@ -1,0 +1,236 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from netduel.analysis.replay import page as pages
+from netduel.analysis.replay import stretch as stretches
+from netduel.analysis.replay.stretch import read_stretch
+from netduel.cli.replay import replay
+from netduel.experiments import packet_logs
+from netduel.interface import SimulatorError, UserError
+from netduel.ns3_scenarios.scenario import Phase
+
+ODD = '</script><b>"a",\n{{ 1 }}'
+FIELD = {"nodes": 12, "head_share": 0.25, "battery_j": 0.02}
+GAME = {"nodes": 12, "malicious": 5, "head_share": 0.25, "periods": 10}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("needs Chromium")
+    quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(
+            executable_path=shutil.which("chromium"), args=quiet, chromium_sandbox=os.geteuid() != 0
+        )
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def show(browser):
+    """Opens a page, which must raise no error and ask for no other file."""
+    page, problems, requests, opened = browser.new_page(), [], [], []
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("request", lambda request: requests.append(request.url))
+
+    def show(path):
+        opened.append(path.as_uri())
+        page.goto(path.as_uri())
+        page.wait_for_selector("#play:enabled")
+        return page
+
+    yield show
+    page.close()
+    assert not problems
+    assert [url for url in requests if not url.startswith("data:")] == opened
+
+
+def seek(page, time_s):
+    script = "(slider, to) => { slider.value = to; slider.dispatchEvent(new Event('input')) }"
+    page.eval_on_selector("#time", script, time_s)
+
+
+def legend(page, table):
+    cells = "rows => rows.map(row => [...row.cells].slice(1).map(cell => cell.textContent))"
+    rows = page.eval_on_selector_all(f"#{table} tr", cells)
+    return {label: [int(n.replace(",", "")) for n in numbers] for label, *numbers in rows}
+
+
+def picture(page, canvas):
+    return page.eval_on_selector(canvas, "canvas => canvas.toDataURL()")
+
+
+def from_logs(folder, packets, events):
+    """A recording of the given rows, as a scenario's program writes them."""
+    (folder / "eval.packet-log").write_text("".join(f"{row}\n" for row in packets))
+    (folder / "eval.event-log").write_text("".join(f"{row}\n" for row in events))
+    packet_logs.gather(folder, [Phase("eval", False, 1)])
+
+
+def test_the_page_plays_pauses_and_seeks(play, cli, show):
+    out, record = play("jamming", "random", eval_steps=400, pcap=True)
+    assert "all 800 packets" in cli("replay", out).stdout
+    page = show(out / "replay.html")
+    assert page.title() == "jamming, random, seed 1"
+    assert legend(page, "roles") == {"sender": [2], "receiver": [2], "jammer": [1]}
+    still, first = page.inner_text("#clock"), [picture(page, c) for c in ("#map", "#waterfall")]
+
+    page.click("text=Play")
+    expect(page.locator("#clock")).not_to_have_text(still)
+    page.click("text=Pause")
+    paused = page.input_value("#time")
+    page.wait_for_timeout(200)
+    assert page.input_value("#time") == paused
+    page.keyboard.press("ArrowRight")
+    assert float(page.input_value("#time")) > float(paused)
+
+    seek(page, 2)
+    packets = pd.read_parquet(out / "packets.parquet")
+    so_far, in_all = packets.fate[packets.ended_s <= 2].value_counts(), packets.fate.value_counts()
+    assert legend(page, "fates") == {fate: [so_far[fate], n] for fate, n in in_all.items()}
+    assert in_all["delivered"] / 800 == pytest.approx(record["metrics"]["eval"]["success_rate"])
+    assert picture(page, "#map") != first[0] and picture(page, "#waterfall") != first[1]
+
+    seek(page, 3.999)
+    page.click("text=Play")
+    page.wait_for_selector("text=Play")  # it stops at the end
+    assert all(done == sent for done, sent in legend(page, "fates").values())
+
+
+def test_a_later_stretch_begins_with_what_happened_before(play, show):
+    out, _ = play("leach", "leach", pcap=True, **FIELD)
+    events = pd.read_parquet(out / "events.parquet")
+    deaths = events.time_s[events.look == "dead"].tolist()
+    start = (deaths[3] + deaths[4]) / 2
+    replay(out, start=start)
+    page = show(out / "replay.html")
+    roles = legend(page, "roles")
+    assert roles["dead"] == [4] and sum(count for (count,) in roles.values()) == 13
+    assert (
+        page.inner_text("#note")
+        == events.query("event == 'note' and time_s < @start").label.iloc[-1]
+    )
+    assert page.locator("#waterfall").is_hidden()
+    seek(page, 1e9)
+    assert legend(page, "roles")["dead"] == [12]
+
+
+def test_a_scenarios_words_stay_text_and_its_nodes_need_no_place(tmp_path, show, monkeypatch):
+    monkeypatch.setattr(packet_logs, "BLOCK_BYTES", 5)
+    word = '"' + ODD.replace('"', '""') + '"'
+    from_logs(
+        tmp_path,
+        [f'0,"data",{word},7,9,10,,1,2,7 8,1 1.5', '1,"data","delivered",9,7,10,,2,2,9 7,2 2'],
+        [
+            f'0,"role",7,,,,,,,,"head",{word}',
+            '0,"wire",7,8,,,,,,,,',
+            f'0,"note",,,,,,,,,,{word}',
+            '3,"end",,,,,,,,,,',
+        ],
+    )
+    pages.write_page(read_stretch(tmp_path), ODD, [ODD], tmp_path / "page.html")
+    page = show(tmp_path / "page.html")
+    assert legend(page, "roles") == {"node": [2], ODD: [1]}
+    assert legend(page, "fates") == {"delivered": [0, 1], ODD: [0, 1]}
+    assert page.text_content("h1") == page.text_content("#note") == ODD
+    assert page.locator("b").count() == 0
+
+
+def test_a_recording_without_packets_still_plays(tmp_path, show):
+    from_logs(tmp_path, [], ['0,"end",,,,,,,,,,'])
+    pages.write_page(read_stretch(tmp_path), "", [], tmp_path / "page.html")
+    assert legend(show(tmp_path / "page.html"), "fates") == {}
+
+
+def test_a_log_that_cannot_be_read_is_named(tmp_path):
+    with pytest.raises(SimulatorError, match=r"eval\.packet-log cannot be read"):
+        from_logs(tmp_path, ["1,2"], [])
+
+
+@pytest.mark.parametrize("limit", ["MOST_PACKETS", "MOST_STOPS", "MOST_EVENTS"])
+def test_the_stretches_of_a_long_run_are_bounded_and_leave_nothing_out(play, monkeypatch, limit):
+    monkeypatch.setattr(packet_logs, "BLOCK_BYTES", 1000)
+    monkeypatch.setattr(stretches, limit, 70)
+    out, _ = play("leach", "leach", pcap=True, **FIELD)
+    count = len(pd.read_parquet(out / "packets.parquet"))
+    seen, start, texts = set(), None, []
+    while not texts or "--start" in texts[-1]:
+        stretch = read_stretch(out, start_s=start)
+        texts.append(pages.describe(stretch, "eval"))
+        packets, events = stretch.packets.to_pandas(), stretch.events.to_pandas()
+        sizes = {
+            "MOST_PACKETS": len(packets),
+            "MOST_STOPS": packets.path.map(len).sum(),
+            "MOST_EVENTS": (events.time_s >= stretch.start_s).sum(),
+        }
+        assert sizes[limit] <= 70 and f"{len(packets)} of {count} packets" in texts[-1]
+        assert packets.sent_s.between(stretch.start_s, stretch.end_s).all() and len(texts) < 50
+        seen |= set(packets.packet)
+        start = float(texts[-1].rpartition(" ")[2][:-1]) if "--start" in texts[-1] else None
+    assert seen == set(range(count)) and len(texts) > 2
+
+
+@pytest.mark.parametrize(
+    ("scenario", "agent", "steps", "values"),
+    [("jamming", "dqn", 100, {}), ("intrusion", None, 0, GAME)],
+)
+def test_a_run_that_was_not_recorded_gives_the_same_page(play, scenario, agent, steps, values):
+    plain, recorded = (
+        play(scenario, agent, steps, 400, pcap=p, **values)[0] for p in (False, True)
+    )
+    before = {path: path.read_bytes() for path in plain.iterdir()}
+    replay(plain)
+    replay(recorded)
+    assert (plain / "replay.html").read_bytes() == (recorded / "replay.html").read_bytes()
+    (plain / "replay.html").unlink()
+    assert {path: path.read_bytes() for path in plain.iterdir()} == before
+
+
+def test_it_says_when_playing_again_gives_other_numbers(play, capsys):
+    out, record = play("intrusion", None, 2000, 2000, **GAME)
+    replay(out)
+    for text in (capsys.readouterr().out, (out / "replay.html").read_text()):
+        assert "went on learning" in text
+        name, here, there = re.search(r"(\w+) is (\S+) here and (\S+) in run.json", text).groups()
+        assert float(here) != float(there) == pytest.approx(record["metrics"]["eval"][name])
+
+
+def test_mistakes_are_named_and_no_file_is_lost(play, tmp_path):
+    plain, recorded = (play("jamming", "follow", 5, 5, pcap=p)[0] for p in (False, True))
+    before = (recorded / "run.json").read_text()
+    for run, options, message in [
+        (tmp_path, {}, "not a run folder"),
+        (plain, {"phase": "train"}, "make the run with --pcap"),
+        (recorded, {"phase": "evl"}, "Did you mean 'eval'"),
+        (recorded, {"episode": 1}, "last episode of eval is 0"),
+        (recorded, {"start": 1.0}, "lasts 0.05"),
+        (recorded, {"start": float("nan")}, "number of seconds"),
+        (recorded, {"out": recorded / "run.json"}, "is not a replay"),
+        (recorded, {"out": tmp_path}, "is a folder"),
+    ]:
+        with pytest.raises(UserError, match=message):
+            replay(run, **options)
+    assert (recorded / "run.json").read_text() == before
+    for phase in ("train", "eval"):  # a replay replaces a replay
+        replay(recorded, phase=phase)
+        assert f"s of {phase}: all" in (recorded / "replay.html").read_text()
+    table = recorded / "packets.parquet"
+    table.write_bytes(table.read_bytes()[:-20])
+    with pytest.raises(UserError, match=r"packets\.parquet is damaged"):
+        replay(recorded)
+
+
+def test_replaying_a_recording_imports_neither_torch_nor_ns3(play):
+    out, _ = play("jamming", "random", eval_steps=5, pcap=True)
+    code = "import sys, pathlib; from netduel.cli.replay import replay; "
+    code += f"replay(pathlib.Path('{out}')); assert not {{'torch', 'ns'}} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
