@@ -1,5 +1,10 @@
+import dataclasses
+
 import pandas as pd
 import pytest
+
+from netduel.experiments.config import configure
+from netduel.experiments.run import execute
 
 
 @pytest.mark.parametrize("params", [{}, {"users": 10, "channels": 20}, {"jammer": "reactive"}])
@@ -27,3 +32,21 @@ def test_the_learners_dodge_a_sweep_in_ns3(play, agent):
     steps = pd.read_parquet(out / "steps.parquet")
     assert steps.success[:200].mean() < 0.7 and steps.success[3000:4000].mean() > 0.9
     assert record["metrics"]["eval"]["success_rate"] > 0.98
+
+
+def test_the_guard_keeps_the_sweep_and_holds_a_jammer_that_breaks_mjada(play, tmp_path):
+    trained, _ = play("jamming", "mjada", steps=4000, eval_steps=1)
+
+    def success(agent, attacker, steps):
+        config = configure("jamming", {"defender": agent, "attacker": attacker}, {}, 1, steps, 2000)
+        phases = [dataclasses.replace(phase, frozen=("defender",)) for phase in config.phases]
+        record = execute(
+            dataclasses.replace(config, phases=phases),
+            tmp_path / f"{agent}-{attacker}",
+            trained={"defender": trained / "defender.pt"},
+        )
+        return record["metrics"]["eval"]["success_rate"]
+
+    assert success("guarded", "sweep", 0) > 0.98
+    assert success("mjada", "dqn", 2500) < 0.4
+    assert success("guarded", "dqn", 2500) > 0.5

@@ -1,0 +1,95 @@
+import json
+import shutil
+
+import pytest
+import torch
+
+import netduel
+from netduel.experiments.campaign.rerun import compare, kept_campaign
+from netduel.experiments.campaign.runner import Campaign
+from netduel.experiments.duel.request import compose
+from netduel.experiments.duel.runner import Duel
+from netduel.interface import UserError
+from netduel.user_files import from_here
+
+TINY = {"seeds": 1, "steps": 150, "attack_steps": 150, "match_steps": 20, "eval_steps": 30}
+
+
+def duel(scenario="jamming", **options):
+    cast = {"agents": ["dqn"], "scripted": ["sweep"], "attackers": ["dqn"]}
+    return Duel(compose(scenario, False, {}, **TINY | cast | options), from_here)
+
+
+def test_a_learner_breaks_a_fixed_pattern_and_gains_nothing_on_uniform_hopping(cli, tmp_path):
+    cast = ["--agent=cycle", "--agent=random", "--scripted=sweep", "--attacker=dqn"]
+    lengths = ["--attack-steps=2000", "--match-steps=200", "--eval-steps=2000", "--seeds=2"]
+    done = cli("duel", "jamming", *cast, *lengths, "--out=duel")
+    assert done.returncode == 0, done.stderr
+    results = json.loads((tmp_path / "duel" / "duel.json").read_text())
+    cycle, uniform = results["defenders"]
+    assert results["reference"]["value"] == pytest.approx(5 / 9)
+    assert cycle["scripted"]["mean"] == pytest.approx(2 / 3, abs=0.001)
+    assert cycle["worst"]["attackers"] == ["dqn/cycle"] * 2 and cycle["worst"]["mean"] < 0.1
+    assert cycle["gap"]["mean"] == pytest.approx(2 / 3 - cycle["worst"]["mean"], abs=0.001)
+    assert uniform["scripted"]["mean"] == pytest.approx(5 / 9, abs=0.025)
+    assert min(uniform["own"]["mean"], uniform["worst"]["mean"]) > 5 / 9 - 0.025
+    assert [*results["cross_play"]["random"]] == ["sweep", "dqn/cycle", "dqn/random"]
+    assert len(netduel.load_runs(tmp_path / "duel")) == 2 * 3 * 2
+    assert "from one side only" in (tmp_path / "duel" / "report.html").read_text()
+    assert (tmp_path / "duel" / "figures" / "cross-play.pdf").exists()
+
+
+def test_defenders_are_frozen_and_a_duel_resumes_and_reruns(tmp_path):
+    out, tiny = tmp_path / "duel", duel()
+    first = tiny.run(out)
+    assert not first.failures and first.reused == 0
+
+    def weights(folder):
+        return torch.load(out / folder / "seed-1" / "defender.pt")["network"]["0.weight"]
+
+    trained = weights("training/dqn/sweep")
+    assert weights("attacks/dqn%2Fsweep/dqn").equal(trained)
+    assert weights("matches/dqn%2Fsweep/dqn+dqn").equal(trained)
+    assert not weights("training/dqn/dqn").equal(trained)
+
+    results = tiny.results(out)
+    assert tiny.run(out).reused == first.runs
+    shutil.rmtree(out / "attacks" / "dqn+dqn")
+    assert 0 < tiny.run(out).reused <= first.runs - 4  # its matches and its final too
+    assert tiny.results(out) == results
+
+    with pytest.raises(UserError, match=r"train\.length was 150, now 160"):
+        duel(steps=160).run(out)
+    with pytest.raises(UserError, match="holds a duel"):
+        Campaign('scenario = "jamming"\nagents = ["random"]\nseeds = 1', from_here).run(out)
+    kept_campaign(out).run(tmp_path / "again")
+    assert compare(out, tmp_path / "again") == (8, {})
+
+
+@pytest.mark.parametrize("scenario", ["jamming", "spoofing", "intrusion"])
+@pytest.mark.parametrize("quick", [False, True])
+def test_each_scenarios_own_duel_is_valid(scenario, quick):
+    assert Duel(compose(scenario, quick, {}), from_here).request.preview == quick
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"scenario": "leach"}, "leach has no duel. Choose from: jamming, intrusion, spoofing"),
+        ({"attackers": ["reactive"]}, "needs an attacker that learns"),
+        ({"scripted": ["mjada"]}, "'mjada' learns"),
+        ({"agents": ["dqn", "dqn"]}, "Two defenders are named 'dqn'"),
+        ({"agents": ["dqm"]}, "Did you mean 'dqn'"),
+        ({"steps": 0}, "need --steps above 0"),
+    ],
+)
+def test_a_duel_that_cannot_be_played_is_refused(options, message):
+    with pytest.raises(UserError, match=message):
+        duel(**options)
+
+
+def test_a_learner_that_saves_nothing_cannot_be_frozen(tmp_path):
+    source = "import netduel\nclass Mine(netduel.Agent):\n    act = learn = lambda *_: None\n"
+    (tmp_path / "mine.py").write_text(source)
+    with pytest.raises(UserError, match="has no state_dict"):
+        duel(agents=[f"{tmp_path}/mine.py:Mine"])
