@@ -1,5 +1,6 @@
 """The command line. Each command imports its work when it runs, so that help is quick."""
 
+import errno
 import signal
 import sys
 
@@ -48,3 +49,8 @@ def main() -> None:
     except (PermissionError, NotADirectoryError, FileExistsError) as error:
         print(f"error: {error.filename}: {error.strerror}", file=sys.stderr)
         sys.exit(2)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        print("error: The disk is full. Free some space and run this again.", file=sys.stderr)
+        sys.exit(1)

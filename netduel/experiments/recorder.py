@@ -104,14 +104,23 @@ def write_steps(path: Path, phases: Mapping[str, Recorder]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+    def wrap(values: np.ndarray) -> Any:
+        """pa.array would spend half a second importing pandas."""
+        kind = pa.from_numpy_dtype(values.dtype)
+        return pa.Array.from_buffers(kind, values.size, [None, pa.py_buffer(values)])
+
     types = {"phase": pa.dictionary(pa.int32(), pa.string())}
     types |= {name: pa.float64() for recorder in phases.values() for name in recorder}
     schema = pa.schema(types | {"episode": pa.int64()})
     with path.open("wb") as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
         for phase, recorder in phases.items():
-            for columns in recorder.blocks():
-                rows = len(columns["episode"])
-                columns["episode"] = columns["episode"].astype(np.int64)
-                columns["phase"] = pa.DictionaryArray.from_arrays(np.zeros(rows, np.int32), [phase])
-                whole = {name: columns.get(name, pa.nulls(rows)) for name in schema.names}
-                writer.write_table(pa.table(whole).cast(schema))
+            ends = np.array([0, len(text := phase.encode())], np.int32)
+            name = pa.StringArray.from_buffers(1, pa.py_buffer(ends), pa.py_buffer(text))
+            for block in recorder.blocks():
+                rows, block["episode"] = block["episode"].size, block["episode"].astype(np.int64)
+                columns = {field.name: pa.nulls(rows, field.type) for field in schema}
+                columns |= {key: wrap(values) for key, values in block.items()}
+                columns["phase"] = pa.DictionaryArray.from_arrays(
+                    wrap(np.zeros(rows, np.int32)), name
+                )
+                writer.write_batch(pa.RecordBatch.from_arrays([*columns.values()], schema=schema))

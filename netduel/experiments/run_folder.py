@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import errno
 import functools
+import io
 import json
 import math
 import pickle
@@ -36,11 +37,11 @@ def staged(out: Path) -> Iterator[Path]:
     refuse_occupied(out)
     out = out.resolve()
     staging = out.with_name(PARTIAL + uuid.uuid4().hex)
-    staging.mkdir(parents=True)
     try:
+        staging.mkdir(parents=True)
         yield staging
     except BaseException:
-        shutil.rmtree(staging)
+        shutil.rmtree(staging, ignore_errors=True)
         raise
     try:
         staging.rename(out)
@@ -92,18 +93,27 @@ def describe_metrics(metrics: Mapping[str, Mapping[str, float]]) -> dict[str, An
     }
 
 
-def write_json(path: Path, value: Any) -> None:
-    """Replaces the file in one step."""
+def replace_file(path: Path, content: bytes) -> None:
+    """In one step, so that a full disk or a kill leaves the old file whole."""
     staging = path.with_name(PARTIAL + uuid.uuid4().hex)
-    staging.write_text(json.dumps(value, indent=2, allow_nan=False) + "\n", encoding="utf-8")
-    staging.replace(path)
+    try:
+        staging.write_bytes(content)
+        staging.replace(path)
+    finally:
+        staging.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: Any) -> None:
+    replace_file(path, (json.dumps(value, indent=2, allow_nan=False) + "\n").encode())
 
 
 def save_agent(path: Path, state: dict[str, Any]) -> None:
     if state:
         import torch
 
-        torch.save(_as_tensors(state), path)
+        packed = io.BytesIO()  # torch reports a full disk as an error of its own
+        torch.save(_as_tensors(state), packed)
+        path.write_bytes(packed.getbuffer())
 
 
 def _as_tensors(value: Any) -> Any:

@@ -82,16 +82,16 @@ def keep_inputs(
     out: Path, text: str, files: Collection[Path], written: Mapping[str, Path]
 ) -> dict[str, str]:
     """Copies the user's files. Returns where each path that the campaign names now lies."""
-    (out / FILE).write_text(text, encoding="utf-8")
+    run_folder.replace_file(out / FILE, text.encode())
     if not files:
         return {}
     root = os.path.commonpath([file.parent for file in files])
     copies = {file: Path(INPUTS, file.relative_to(root)) for file in files}
     for file, copy in copies.items():
         (out / copy).parent.mkdir(parents=True, exist_ok=True)
-        with contextlib.suppress(shutil.SameFileError):
-            shutil.copyfile(file, out / copy)
-            (out / copy).chmod((out / copy).stat().st_mode | file.stat().st_mode & 0o111)
+        mode = file.stat().st_mode
+        run_folder.replace_file(out / copy, file.read_bytes())
+        (out / copy).chmod((out / copy).stat().st_mode | mode & 0o111)
     return {name: str(copies[file]) for name, file in written.items() if file in copies}
 
 

@@ -33,6 +33,8 @@ Task = Callable[[Job, Connection], None]
 
 _TICK_S = 0.5
 _GRACE_S = 5  # the simulator's own time limit comes first, since it can say more
+_UNKNOWN_EXIT = 255
+_SERVER_LOST = "The process that starts the runs has died. The same command again resumes."
 
 
 @dataclass
@@ -71,7 +73,10 @@ def supervise(
                 ours, theirs = context.Pipe(duplex=False)
                 job = waiting.popleft()
                 process = context.Process(target=_work, args=(task, job, theirs))
-                process.start()
+                try:
+                    process.start()
+                except (EOFError, ConnectionError):
+                    raise SimulatorError(_SERVER_LOST) from None
                 theirs.close()
                 workers[ours] = Worker(job, process)
             before = time.monotonic()
@@ -86,8 +91,15 @@ def supervise(
             progress(finished + sum(worker.done for worker in workers.values()))
     finally:
         for worker in workers.values():
-            worker.process.kill()
+            _kill(worker)
             worker.process.join()
+
+
+def _kill(worker: Worker) -> None:
+    """By its id, since multiprocessing takes it for ended once the fork server is."""
+    if worker.process.pid and worker.process.exitcode in (None, _UNKNOWN_EXIT):
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(worker.process.pid, signal.SIGKILL)
 
 
 def _ending(worker: Worker) -> str:
@@ -97,6 +109,8 @@ def _ending(worker: Worker) -> str:
 def _look_after(worker: Worker, pipe: Connection, waited_s: float) -> bool:
     """Takes in the worker's news. False once it has ended."""
     alive = worker.process.is_alive()
+    if not alive:
+        _kill(worker)
     worker.silent_s += waited_s
     try:
         while pipe.poll():
@@ -111,14 +125,14 @@ def _look_after(worker: Worker, pipe: Connection, waited_s: float) -> bool:
         worker.process.join(_TICK_S)
     if alive and worker.silent_s > worker.job.timeout_s + _GRACE_S:
         worker.cause = f"The run made no step for {worker.job.timeout_s:g} s (see timeout_s)."
-        worker.process.kill()
+        _kill(worker)
     return alive
 
 
 def _warm_context() -> "multiprocessing.context.ForkServerContext":
     """Workers are forks of one process that has done the slow imports."""
     context = multiprocessing.get_context("forkserver")
-    modules = [__name__, "pandas", "pyarrow.parquet", "netduel.cli"]
+    modules = [__name__, "pyarrow.parquet", "netduel.cli"]
     modules += [name for name in sys.modules if name.startswith("netduel.") and "." in name[8:]]
     if "torch" in sys.modules:  # planning has loaded the agents
         modules += ["torch", "torch._dynamo"]

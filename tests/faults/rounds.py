@@ -1,0 +1,213 @@
+"""Harms runs and campaigns at random moments: python tests/faults/rounds.py ROUNDS [SEED]
+
+It moves into namespaces of its own, where it inherits every orphan and has a small disk to fill.
+Commands are forks of this process, so that the moments fall in their work and not in imports.
+"""
+
+import collections
+import contextlib
+import json
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import traceback
+from pathlib import Path
+
+ISOLATE = ["unshare", "--map-root-user", "--mount", "--pid", "--kill-child", "--mount-proc"]
+PATIENCE_S = 120
+TIMEOUT_S = 2
+CAMPAIGN = """
+scenario = "jamming"
+agents = ["follow", "random"]
+seeds = 2
+steps = 150
+eval_steps = 150
+timeout_s = {}
+"""
+RUN_FAULTS = ["kill simulator", "kill command", "stop simulator", "pause", "ctrl-c", "fill disk"]
+CAMPAIGN_FAULTS = [*RUN_FAULTS, "kill agent", "stop agent", "kill helper"]
+
+
+def parents():
+    found = {}
+    for file in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            found[int(file.parent.name)] = int(file.read_text().rpartition(")")[2].split()[1])
+    return found
+
+
+def victims(kind, command):
+    """A campaign's helpers are its children, and its agents are theirs."""
+    tree, by_kind = parents(), collections.defaultdict(list)
+    for pid, parent in tree.items():
+        with contextlib.suppress(OSError):
+            if Path(f"/proc/{pid}/comm").read_text() == "jamming\n":
+                by_kind["simulator"].append(pid)
+            elif pid == command:
+                by_kind["command"].append(pid)
+            elif pid != 1:
+                by_kind["helper" if parent == command else "agent"].append(pid)
+    return sorted(by_kind[kind] if kind else tree.keys() - {1})
+
+
+class Arena:
+    def __init__(self, folder, seed):
+        self.folder, self.disk, self.rng = folder, folder / "disk", random.Random(seed)
+        self.disk.mkdir()
+        for place in (self.disk, "/dev/shm"):
+            subprocess.run(["mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", place], check=True)
+        self.out, self.log = self.disk / "out", folder / "log"
+
+    def start(self, campaign, timeout_s):
+        from netduel.cli import main
+
+        if campaign:
+            (self.folder / "grid.toml").write_text(CAMPAIGN.format(timeout_s))
+            words = ["campaign", self.folder / "grid.toml", "--jobs=2"]
+        else:
+            words = ["run", "jamming", "--agent=dqn", "--steps=200", "--eval-steps=100"]
+            words += ["--pcap", f"--timeout={timeout_s}"]
+        sys.stdout.flush()
+        if pid := os.fork():
+            os.setpgid(pid, pid)
+            return pid
+        status = 0
+        try:
+            os.setpgid(0, 0)
+            with self.log.open("w") as log:
+                os.dup2(log.fileno(), 1)
+                os.dup2(log.fileno(), 2)
+            sys.argv = ["netduel", *map(str, words), f"--out={self.out}"]
+            main()
+        except SystemExit as end:
+            status = end.code
+        except KeyboardInterrupt:  # before main() or after it
+            status = 130
+        except BaseException:
+            status = 1
+            traceback.print_exc()
+        finally:
+            os._exit(status or 0)
+
+    def await_all(self, command):
+        """The command's exit status, once no process is left."""
+        deadline, status = time.monotonic() + PATIENCE_S, None
+        with contextlib.suppress(ChildProcessError):
+            while True:
+                pid, code = os.waitpid(-1, os.WNOHANG)
+                status = os.waitstatus_to_exitcode(code) if pid == command else status
+                assert time.monotonic() < deadline, "a hang" if status is None else "an orphan"
+                time.sleep(0 if pid else 0.005)
+        return status
+
+    def results(self):
+        """Every file of every folder that passes for a result, but for its timing."""
+        found = {}
+        for record in self.disk.rglob("run.json"):
+            if ".partial-" not in str(record):
+                files = {file.name: file.read_bytes() for file in record.parent.iterdir()}
+                files["run.json"] = json.loads(files["run.json"]) | {"timing": None}
+                found[record.parent] = files
+        return found
+
+    def clear(self):
+        for path in self.disk.iterdir():
+            shutil.rmtree(path)
+
+    def undisturbed(self, campaign):
+        before = time.monotonic()
+        assert self.await_all(self.start(campaign, 300)) == 0, self.log.read_text()
+        return time.monotonic() - before
+
+    def harm(self, fault, command):
+        """False if the command ended before there was anything to harm."""
+        action, _, kind = fault.partition(" ")
+        ended = os.WEXITED | os.WNOHANG | os.WNOWAIT
+        while not os.waitid(os.P_PID, command, ended):
+            if action == "fill":
+                with contextlib.suppress(OSError):
+                    (self.disk / "ballast").write_bytes(bytes(2**21))
+                return True
+            if action == "ctrl-c":
+                os.killpg(command, signal.SIGINT)
+                return True
+            with contextlib.suppress(IndexError, ProcessLookupError):
+                victim = self.rng.choice(victims(kind, command))
+                os.kill(victim, signal.SIGKILL if action == "kill" else signal.SIGSTOP)
+                if action == "pause":
+                    time.sleep(0.2)
+                    os.kill(victim, signal.SIGCONT)
+                return True
+            time.sleep(0.005)
+        return False
+
+    def play(self, campaign, rounds):
+        self.undisturbed(campaign)
+        self.clear()
+        seconds, expected, tally = self.undisturbed(campaign), self.results(), collections.Counter()
+        assert len(expected) == (4 if campaign else 1)
+        faults = CAMPAIGN_FAULTS if campaign else RUN_FAULTS
+        while (done := tally.total()) < rounds:
+            self.clear()
+            fault = faults[done % len(faults)]
+            command = self.start(campaign, TIMEOUT_S)
+            time.sleep(self.rng.uniform(0, seconds))
+            if not self.harm(fault, command):
+                seconds *= 0.9
+                self.await_all(command)
+                continue
+            seconds *= 1.01
+            try:
+                tally[fault, self.check(campaign, command, expected)] += 1
+            except AssertionError as error:
+                sys.exit(f"Round {done}, {fault}: {error}\n{self.log.read_text()}")
+            if tally.total() % 50 == 0:
+                print(f"{tally.total()} of {rounds}", file=sys.stderr)
+        self.clear()
+        for (fault, outcome), count in sorted(tally.items()):
+            print(f"{'campaign' if campaign else 'run'}, {fault}, {outcome}: {count}")
+
+    def check(self, campaign, command, expected):
+        status = self.await_all(command)
+        (self.disk / "ballast").unlink(missing_ok=True)
+        assert not any(Path("/dev/shm").iterdir()), "something is left in shared memory"
+        assert "Traceback" not in self.log.read_text(), "a traceback"
+        found = self.results()
+        assert all(expected.get(run) == files for run, files in found.items()), "a wrong result"
+        assert status != 0 or found == expected, "success without the results"
+        if status != 0 and (campaign or not found):
+            self.undisturbed(campaign)
+            assert self.results() == expected, "the resumed results differ"
+        return "unharmed" if status == 0 else "resumed"
+
+
+def main(rounds, seed=0):
+    import pyarrow.parquet  # noqa: F401
+
+    import netduel.cli.display
+    import netduel.experiments.campaign.runner
+    import netduel.studies.jamming.presets  # noqa: F401
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with tempfile.TemporaryDirectory() as folder:
+        tempfile.tempdir = os.environ["TMPDIR"] = folder
+        arena = Arena(Path(folder), seed)
+        try:
+            campaigns = max(rounds * 3 // 10, len(CAMPAIGN_FAULTS))
+            arena.play(True, campaigns)
+            import torch  # noqa: F401
+
+            arena.play(False, rounds - campaigns)
+        finally:
+            subprocess.run(["umount", "--lazy", arena.disk], check=True)
+
+
+if __name__ == "__main__":
+    if os.getpid() != 1:
+        os.execvp("unshare", [*ISOLATE, sys.executable, *sys.argv])
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,50 @@
+import contextlib
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+
+import netduel  # noqa: F401
+
+
+def test_each_kind_of_fault_loses_nothing():
+    probe = ["unshare", "--map-root-user", "--mount", "--pid", "--fork", "--mount-proc", "true"]
+    if subprocess.run(probe).returncode:
+        pytest.skip("needs user namespaces")
+    script = Path(__file__).with_name("rounds.py")
+    done = subprocess.run([sys.executable, script, "15"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert len(done.stdout.splitlines()) == 15 and "resumed" in done.stdout
+
+
+def test_resets_leave_no_descriptor_mapping_or_process(processes):
+    def held():
+        maps = Path("/proc/self/maps").read_text().count("memfd:netduel")
+        return len([*Path("/proc/self/fd").iterdir()]), maps, len(processes.below(os.getpid()))
+
+    with gymnasium.make("netduel/jamming") as env:
+        env.reset(seed=1)
+        before = held()
+        for _ in range(200):
+            env.reset()
+        assert all(np.array(held()) <= before)
+
+
+def test_sixteen_environments_at_once_each_play_their_own_episode():
+    def play(env, seed):
+        env.reset(seed=seed)
+        return [env.step(np.array([1, 2]))[1] for _ in range(100)]
+
+    with contextlib.ExitStack() as stack, ThreadPoolExecutor(16) as pool:
+        envs = [
+            stack.enter_context(gymnasium.make("netduel/jamming", jammer="random"))
+            for _ in range(16)
+        ]
+        together = list(pool.map(play, envs, range(16)))
+        assert together == [play(envs[0], seed) for seed in range(16)]
+    assert len(set(map(tuple, together))) == 16

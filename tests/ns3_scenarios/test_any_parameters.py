@@ -1,0 +1,99 @@
+"""Whatever validation accepts must run. For a longer search: NETDUEL_EXAMPLES=300 pytest ..."""
+
+import os
+import types
+import typing
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+from pydantic.fields import FieldInfo
+
+from netduel import registry
+from netduel.experiments.config import configure
+from netduel.experiments.run import execute
+from netduel.interface import UserError
+from netduel.ns3_scenarios.simulation import Simulation
+
+EXAMPLES = int(os.environ.get("NETDUEL_EXAMPLES", "12"))
+# Small worlds, so that a draw is quick. Each of these is itself drawn at times.
+SMALL = {
+    "leach": {"nodes": 12},
+    "intrusion": {"nodes": 12, "malicious": 4, "periods": 5, "batch": 10},
+    "routing": {"nodes": 12, "area_m": 700, "warm_up_s": 1},
+}
+# In the usual test these stay small, as at their limits a step takes up to a minute.
+CAPS = {"nodes": 60, "periods": 50, "warm_up_s": 3, "flows": 40, "antennas": 9, "batch": 500}
+
+
+def values_of(annotation, metadata=(), cap=None):
+    bounds = {}
+    for item in metadata:
+        for part in item.metadata if isinstance(item, FieldInfo) else [item]:
+            names = ("ge", "gt", "le", "lt", "min_length")
+            bounds |= {name: getattr(part, name) for name in names if hasattr(part, name)}
+    origin, args = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is typing.Annotated:
+        return values_of(args[0], args[1:])
+    if origin in (types.UnionType, typing.Union):
+        return st.one_of([values_of(arg, metadata, cap) for arg in args])
+    if origin is typing.Literal:
+        return st.sampled_from(args)
+    if origin is tuple and args[-1] is ...:
+        return st.lists(values_of(args[0]), min_size=bounds.get("min_length", 0), max_size=8)
+    if origin is tuple:
+        return st.tuples(*map(values_of, args))
+    if annotation in (int, float):
+        low, high = bounds.get("ge", bounds.get("gt")), bounds.get("le", bounds.get("lt"))
+        assert None not in (low, high), "every number needs limits"
+        high = high if cap is None else min(high, cap)
+        inside = st.integers(low, high) if annotation is int else st.floats(low, high)
+        return st.sampled_from([low, high]) | inside
+    return {bool: st.booleans(), type(None): st.none(), Path: st.none()}[annotation]
+
+
+@st.composite
+def requests(draw, name):
+    fields, presets = registry.scenario(name).Params.model_fields, registry.presets(name)
+    caps = {} if "NETDUEL_EXAMPLES" in os.environ else CAPS
+    agents = {
+        role: draw(st.sampled_from([None, *(k for k, p in presets.items() if p.playing(role))]))
+        for role in ("defender", "attacker")
+    }
+    keys = draw(st.lists(st.sampled_from(list(fields)), min_size=1, max_size=5, unique=True))
+    drawn = {
+        k: draw(values_of(fields[k].annotation, fields[k].metadata, caps.get(k))) for k in keys
+    }
+    return agents, SMALL.get(name, {}) | drawn
+
+
+def checking(read):
+    """Sees what the agents see."""
+
+    def checked(simulation, running):
+        step = read(simulation, running)
+        for role, ask in step.asks.items():
+            assert all(map(simulation.roles[role].observation_space.contains, ask.observation))
+        for outcomes in step.outcomes.values():
+            assert all(o.reward is None or np.isfinite(o.reward).all() for o in outcomes)
+        assert not np.isinf([*step.series.values()]).any()
+        return step
+
+    return checked
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("name", registry.SCENARIOS)
+@settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+@given(data=st.data())
+def test_it_runs_or_is_refused(name, data, tmp_path_factory):
+    agents, values = data.draw(requests(name))
+    out = tmp_path_factory.mktemp("run")
+    try:
+        with mock.patch.object(Simulation, "_read", checking(Simulation._read)):
+            execute(configure(name, agents, values, steps=2, eval_steps=2), out)
+    except UserError as error:
+        assert "'s action" not in str(error), "a built-in agent gave an action that is not allowed"
