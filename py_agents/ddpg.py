@@ -29,8 +29,8 @@ class DdpgSettings(Settings):
     """Clips that to plus or minus this."""
     sort_inputs: bool = False
     """For an observation whose order means nothing."""
-    action_scale: Literal["linear", "log"] = "linear"
-    """How [-1, 1] is spread over the action's range."""
+    action_scale: Literal["linear", "log", "log-if-positive"] = "linear"
+    """How [-1, 1] is spread over the action's range. The last goes by each part's own range."""
     learning_rate: float = Field(1e-3, gt=0, le=1)
     """Of Adam, for both networks."""
     discount: float = Field(0.9, ge=0, lt=1)
@@ -64,12 +64,12 @@ class Ddpg(Agent):
         space = role.action_space
         if not isinstance(space, spaces.Box) or not space.is_bounded():
             raise UserError(f"DDPG needs bounded continuous actions, not {space}.")
-        self._log = settings.action_scale == "log"
-        if self._log and (space.low <= 0).any():
+        self._log = (space.low.ravel() > 0) & (settings.action_scale != "linear")
+        if settings.action_scale == "log" and not self._log.all():
             raise UserError(f"action_scale=log needs actions above 0, not {space}.")
         self._space = space
         bounds = np.array([space.low.ravel(), space.high.ravel()], float)
-        low, high = np.log(bounds) if self._log else bounds
+        low, high = np.log(bounds, out=bounds, where=self._log)
         self._middle, self._reach = (high + low) / 2, np.maximum((high - low) / 2, 1e-12)
 
         self._features, actions = spaces.flatdim(role.observation_space), low.size
@@ -85,6 +85,7 @@ class Ddpg(Agent):
         self._replay = Replay(settings.replay)
         self._steps = self._updates = 0
         self._series: dict[str, float] = {}
+        self._greedy: dict[str, float] = {}
 
     def _state(self, observation: np.ndarray) -> np.ndarray:
         s = self.settings
@@ -96,16 +97,20 @@ class Ddpg(Agent):
 
     def _to_action(self, unit: np.ndarray) -> np.ndarray:
         action = self._middle + self._reach * unit
-        action = (np.exp(action) if self._log else action).reshape(-1, *self._space.shape)
+        action = np.exp(action, out=action, where=self._log).reshape(-1, *self._space.shape)
         return action.clip(self._space.low, self._space.high)
 
     def _to_unit(self, action: np.ndarray) -> np.ndarray:
-        flat = (np.log(action) if self._log else action).reshape(len(action), -1)
+        flat = action.reshape(len(action), -1).astype(float)
+        np.log(flat, out=flat, where=self._log)
         return ((flat - self._middle) / self._reach).astype(np.float32)
 
     def act(self, ask: Ask, explore: bool) -> np.ndarray:
         s = self.settings
         unit = np.tanh(self._actor(self._state(ask.observation)))
+        if names := self.role.facts.get("action_names"):  # the policy behind the exploration
+            greedy = self._to_action(unit).mean(axis=0).ravel()
+            self._greedy = {f"greedy_{name}": v for name, v in zip(names, greedy, strict=True)}
         if explore and self._steps < s.random_steps:
             unit = self.rng.uniform(-1, 1, unit.shape)
         elif explore:
@@ -161,7 +166,7 @@ class Ddpg(Agent):
 
     def series(self) -> dict[str, float]:
         series, self._series = self._series, {}
-        return series
+        return series | self._greedy
 
     def state_dict(self) -> dict[str, Any]:
         return {

@@ -1,0 +1,1 @@
+"""Topology deception as a multi-stage FlipIt game."""

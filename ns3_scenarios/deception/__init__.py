@@ -1,0 +1,98 @@
+"""The deception scenario: its role, messages and phases."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+
+from netduel.bridge.message import Message
+from netduel.interface import DEFENDER, Ask, Outcome, Role
+from netduel.ns3_scenarios.deception.game import game_of
+from netduel.ns3_scenarios.deception.metrics import summarise
+from netduel.ns3_scenarios.deception.params import (
+    LONGEST_PERIOD_S,
+    SHORTEST_PERIOD_S,
+    DeceptionParams,
+)
+from netduel.ns3_scenarios.scenario import Asks, Metrics, Outcomes, Phase, Scenario, Series
+
+
+class Deception(Scenario[DeceptionParams]):
+    """A defender moves a service among decoys, and chooses how often, while an attacker scans."""
+
+    name = "deception"
+    version = 1
+    Params = DeceptionParams
+    unit = "stages"
+    steps = 4_000
+    eval_steps = 160
+    headline = ("utility", "attacker_hold_fraction", "request_loss_fraction", "oracle_gap")
+    curves = ("defender.reward", "period_s")
+    labels: ClassVar = {
+        "utility": "Utility (mean stage reward)",
+        "attacker_hold_fraction": "Held by the attacker (share of time)",
+        "request_loss_fraction": "Lost requests (share)",
+        "oracle_gap": "Gap to the oracle (from the model)",
+        "model_score": "Score J (from the model)",
+        "discounted_return": "Discounted return (measured)",
+        "period_s": "Period (s)",
+        "decoys": "Decoys",
+        "examine_s": "Time to examine an answer (s)",
+        "defender.reward": "Reward (per stage)",
+    }
+
+    _step = 0
+
+    def phases(self, steps: int, eval_steps: int) -> list[Phase]:
+        p = self.params
+        training = p.lean() if p.lean_training else {}
+        training |= {"export_map": False} if p.export_map else {}
+        return [
+            Phase("train", True, steps, training, p.episode_stages),
+            Phase("eval", False, eval_steps, {}, p.episode_stages),
+        ]
+
+    def program_settings(self) -> dict[str, Any]:
+        after_hit, after_miss = self.params.next_stage_chances()
+        return super().program_settings() | {"after_hit": after_hit, "after_miss": after_miss}
+
+    def roles(self) -> dict[str, Role]:
+        p = self.params
+        seen = spaces.Box(0, np.inf, (1 if p.observation == "told" else 2,), np.float32)
+        parts = 2 if p.choose_decoys else 1
+        low, high = np.array([[SHORTEST_PERIOD_S, 0], [LONGEST_PERIOD_S, p.decoys]], np.float32)
+        facts = {
+            "action_names": ("period_s", "decoys")[:parts],
+            "attack_rates": p.attack_rates,
+            "game": game_of(p),
+        }
+        return {DEFENDER: Role(1, seen, spaces.Box(low[:parts], high[:parts]), facts)}
+
+    def read(self, message: Message, last: bool) -> tuple[Asks, Outcomes]:
+        p, step, played = self.params, self._step, message.series()
+        self._step += 1
+        stage = int(message["coming_stage"])
+        if p.observation == "told":
+            values = [p.attack_rates[stage]]
+        else:  # every probe passes the gateway, which can count them
+            rate = played["probes"] / (p.pool * played["duration_s"]) if step else 0
+            values = [rate, played["strike_landed"]]
+        seen = np.array([values], np.float32)
+        asks = {DEFENDER: Ask(step, seen, truth=stage)}
+        if step == 0:
+            return asks, {}
+        lost = 1 - played["responses"] / played["requests"]
+        reward = 1 - played["held_s"] / played["duration_s"] - p.loss_weight * lost
+        return asks, {DEFENDER: [Outcome(step - 1, np.array([reward]), seen)]}
+
+    def write(self, actions: Mapping[str, np.ndarray], message: Message) -> None:
+        period_s, *chosen = actions[DEFENDER][0].tolist()
+        message["period_s"] = min(max(period_s, SHORTEST_PERIOD_S), LONGEST_PERIOD_S)
+        message["decoys"] = np.uint32(round(chosen[0]) if chosen else self.params.decoys)
+
+    def metrics(self, series: Series, totals: Mapping[str, Any]) -> Metrics:
+        return summarise(self.params, series)
+
+
+SCENARIO = Deception

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+from netduel.analysis import figures
+from netduel.analysis.stored import Run
+from netduel.studies.claims import Results
+from netduel.studies.deception import measures
+from netduel.studies.deception.study import STUDY
+from netduel.studies.reproduction import campaigns_of
+
+TINY = {"episode_stages": 1, "stage_s": 10, "request_interval_s": 5, "pool": 16, "chains": [0]}
+
+
+def test_the_learning_curve_leaves_exploration_out(play):
+    # Before its first update, the policy is the one that is evaluated.
+    out, record = play("deception", "ddpg", 16, 8, **TINY)
+    curve, metrics = measures.learning_curve(Run("ddpg", record, out)), record["metrics"]
+    assert curve.clock.tolist() == [4.5, 12.5]
+    assert curve.oracle_gap.tolist() == pytest.approx([metrics["eval"]["oracle_gap"]] * 2)
+    assert metrics["train"]["oracle_gap"] > metrics["eval"]["oracle_gap"] + 0.1
+
+
+def test_standard_errors_are_students_t():
+    assert measures.standard_errors(np.array([-1.0, -2, -3])) == pytest.approx(2 * np.sqrt(3))
+
+
+def test_every_figure_draws_from_the_campaigns_runs(play):
+    campaigns, runs = campaigns_of("deception", quick=False), []
+
+    def add(name, agent, length, **values):
+        out, record = play("deception", agent, 8, length, **campaigns[name].file.set | values)
+        runs.append(Run(str(out), record, out, name))
+
+    add("map", "myopic", 1)
+    add("spatial", "ddpg", 8, **TINY)
+    add("main", "q-learning", 8, **TINY)
+    add("main", "ddpg", 8, **TINY, transitions="coupled")
+    for rate in (0.02, 0.07, 0.2):
+        add("decoys", "myopic", 1, **TINY, examine_s=3, decoys=1, attack_rates=[rate])
+    for figure in STUDY.figures:
+        axes = figures.new_figure(figure.panels)[1]
+        figure.draw(Results(runs), axes)
+        assert all(ax.has_data() for ax in axes), figure.name
