@@ -21,6 +21,7 @@ SCENARIOS = [
     "intrusion",
     "spoofing",
     "routing",
+    "deception",
 ]
 
 
