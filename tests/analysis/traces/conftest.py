@@ -1,0 +1,21 @@
+import functools
+import json
+import subprocess
+
+import pytest
+
+from netduel.bridge.simulator import installed_program
+
+
+@pytest.fixture(scope="session")
+def simulate(tmp_path_factory):
+    """Runs trace_writer.cc. Gives the folder of its traces, and what its sockets saw."""
+
+    @functools.cache
+    def simulate(options=""):
+        folder = tmp_path_factory.mktemp("traces")
+        command = [installed_program("trace_writer"), *(f"--{word}" for word in options.split())]
+        done = subprocess.run(command, cwd=folder, capture_output=True, check=True)
+        return folder, json.loads(done.stdout)
+
+    return simulate
