@@ -115,6 +115,8 @@ class Delivery:
         """The IP address that ARP gave for a link address."""
         self._beyond: set[str] = set()
         """Addresses whose packets entered the trace at a router."""
+        self._contested: set[str] = set()
+        """Addresses that several nodes send from, as with spoofing."""
         self._ids: dict[str, _Ids] = {}
         self._unclaimed: dict[Node, tuple[float, Sequence[Frame]]] = {}
         self._decoded = Recent()
@@ -131,6 +133,11 @@ class Delivery:
             return
         for frame in frames:
             if frame.link == "802.11":
+                if frame.packets and not frame.receiver:
+                    return self.give_up(
+                        "this ns-3 prints no addresses in QoS frames, so an overheard one looks "
+                        "delivered. Trace the IP layer"
+                    )
                 self._learn_from_wifi(node, frame)
                 self._aggregate_retried |= bool(frame.retry) and len(frames) > 1
             elif frame.link == "802.15.4":
@@ -181,7 +188,8 @@ class Delivery:
         if (flow := self._flows.get(key)) is None:
             flow = self._flows[key] = _Flow(_is_for_many(packet.destination, frame.receiver), time)
             if packet.ttl in _FIRST_HOP_TTLS or traffic in _OVERHEAD - {"dsr"}:
-                self._owners.setdefault(packet.source, origin[0])
+                if self._owners.setdefault(packet.source, origin[0]) != origin[0]:
+                    self._contested.add(packet.source)
             else:
                 self._beyond.add(packet.source)
         if packet.ip_id is not None and "." in packet.source and not flow.for_many:
@@ -286,7 +294,7 @@ class Delivery:
             for_many = flow.for_many or (address.endswith(".255") and address not in self._owners)
             if for_many and traffic == APPLICATION:
                 traffic = "broadcast"
-            known = address in owners and not for_many
+            known = address in owners and not for_many and address not in self._contested
             arrived = flow.arrivals.get(owners[address], _Arrivals()) if known else None
             rows.append(
                 (traffic, *ends, owners[address] if known else None, *_cells(flow, arrived))
@@ -312,7 +320,7 @@ class Delivery:
             "The file shows one node, and so no deliveries. Write all devices to one stream: "
             "EnableAsciiAll(AsciiTraceHelper().CreateFileStream(...)).": nodes == 1,
             f"Deliveries are unknown, as the trace does not show which node has {_some(unknown)}. "
-            "Either it is not traced, or nothing reached it.": unknown and nodes > 1,
+            "It is not traced, nothing reached it, or several nodes use it.": unknown and nodes > 1,
             "A destination that never sends is taken to be where its packets end: "
             f"{_some(assumed)}.": assumed,
             f"{self._strays:,} receptions are left out. Their sending is not in the trace, or "

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,17 +14,16 @@ from netduel.analysis import figures
 from netduel.analysis.traces.result import Trace
 from netduel.analysis.traces.totals import APPLICATION, flow_name
 
-_BINS = 100
+_BINS = 80
 _SERIES = 5
 _FLOWS = 12
-_LINES = ["-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1))]
 
 
 class Timeline:
     """Counts over time. The bins double in width as the trace goes on, so they stay few."""
 
     def __init__(self) -> None:
-        self.width_s = 1e-6
+        self.width_s = 2.0**-20
         self.of_events = False
         self.counts = pd.DataFrame({"bin": [], "series": [], "count": []})
 
@@ -52,20 +52,21 @@ def _plot_timeline(timeline: Timeline, ax: Axes) -> None:
     first = counts.bin.min()
     place = (counts.bin - first).astype(int)
     edges = (first + np.arange(place.max() + 2)) * timeline.width_s
-    styles = {}
-    for name, colour, line in zip(largest, sns.color_palette("colorblind"), _LINES, strict=False):
+    styles, below = {}, np.zeros(len(edges) - 1)
+    for name, colour in zip(largest, sns.color_palette("colorblind"), strict=False):
         own = counts.series == name
-        sums = np.bincount(place[own], counts["count"][own], len(edges) - 1)
-        styles[name] = {"color": colour, "linestyle": line}
-        ax.stairs(sums / timeline.width_s, edges, baseline=None, linewidth=1.2, **styles[name])
+        top = below + np.bincount(place[own], counts["count"][own], len(below)) / timeline.width_s
+        ax.stairs(top, edges, baseline=below, fill=True, color=colour, linewidth=0)
+        styles[name], below = {"color": colour, "marker": "s", "linestyle": "none"}, top
     ax.set(xlabel="Time (s)", ylabel=f"{'Events' if timeline.of_events else 'Packets'} per second")
     ax.set_ylim(bottom=0)
     figures.add_legend(ax, styles)
 
 
-def _plot_flows(flows: pd.DataFrame, axes: list[Axes]) -> None:
+def _plot_flows(flows: pd.DataFrame, axes: Any) -> None:
     shown = flows.nlargest(_FLOWS, "tx_packets")
     places = np.arange(len(shown))
+    axes[0].figure.set_figheight(0.75 + 0.2 * len(shown))
     colour = sns.color_palette("colorblind")[0]
     panels = (("delivery_ratio", 100, "Delivered (%)"), ("mean_delay_s", 1e3, "Mean delay (ms)"))
     for ax, (column, scale, label) in zip(axes, panels, strict=True):
@@ -73,7 +74,7 @@ def _plot_flows(flows: pd.DataFrame, axes: list[Axes]) -> None:
         bars = ax.barh(places, np.nan_to_num(values), 0.6, color=colour)
         texts = ["undefined" if np.isnan(value) else f"{value:.4g}" for value in values]
         ax.bar_label(bars, texts, padding=2, fontsize=7)
-        ax.set(xlabel=label, yticks=[], ylim=(max(len(shown), 4) - 0.4, -0.6))
+        ax.set(xlabel=label, yticks=[], ylim=(len(shown) - 0.4, -0.6))
         ax.set_xlim(0, 1.2 * (np.nan_to_num(values).max() or 1))
     axes[0].set(xlim=(0, 120), xticks=range(0, 101, 25))
     axes[0].set_yticks(places, [flow_name(flow) for _, flow in shown.iterrows()])

@@ -87,7 +87,10 @@ def read_pcap(source: Source, sink: Sink | None) -> Trace:
         flow[0] += 1
         flow[1] += bool(retry)
         flow[2] += size
-        flow[3:] = min(flow[3], time), max(flow[4], time)
+        if time > flow[4]:
+            flow[4] = time
+        elif time < flow[3]:
+            flow[3] = time
 
     for time, link_type, size, data in records(source):
         frame = dissect(link_type, data)

@@ -12,6 +12,7 @@ RADIOTAP = 127
 Radio = tuple[int | None, int | None, int | None]
 
 _IPV4, _IPV6, _ARP = b"\x08\x00", b"\x86\xdd", b"\x08\x06"
+_PLAIN_IPV4 = struct.Struct("!BxHHHBB2x4s4sHHI")
 _SNAP = b"\xaa\xaa\x03"
 _PPP_TYPES = {b"\x00\x21": _IPV4, b"\x00\x57": _IPV6}
 _WIFI_CONTROL = {9: "block-ack", 11: "rts", 12: "cts", 13: "ack"}
@@ -41,13 +42,36 @@ def _carrying(
     retry: bool | None = None,
 ) -> Frame:
     if ether_type in (_IPV4, _IPV6):
-        packet = _ip(data, ether_type == _IPV4)
+        packet = _plain_ipv4(data) or _ip(data, ether_type == _IPV4)
         return Frame(link, packet.protocol, transmitter, receiver, retry, None, (packet,))
     if ether_type == _ARP:
         arp = dpkt.arp.ARP(data)
         ends = socket.inet_ntoa(arp.spa), socket.inet_ntoa(arp.tpa)
         return Frame(link, "arp", transmitter, receiver, retry, arp=ends)
     return Frame(link, "data", transmitter, receiver, retry)
+
+
+def _plain_ipv4(data: bytes) -> Packet | None:
+    """Most packets are UDP or TCP after a bare IPv4 header, and dpkt takes far longer over them."""
+    if len(data) < _PLAIN_IPV4.size:
+        return None
+    first, size, ip_id, fragment, ttl, number, source, destination, from_port, to_port, sequence = (
+        _PLAIN_IPV4.unpack_from(data)
+    )
+    if first != 0x45 or fragment & 0x1FFF or number not in (6, 17):
+        return None
+    return Packet(
+        protocol_name(number, from_port, to_port),
+        socket.inet_ntoa(source),
+        from_port,
+        socket.inet_ntoa(destination),
+        to_port,
+        size,
+        ttl,
+        ip_id,
+        0,
+        sequence if number == 6 else None,
+    )
 
 
 def _ip(data: bytes, version_4: bool) -> Packet:

@@ -1,7 +1,7 @@
 """The records of a pcap or pcapng file.
 
-dpkt decodes the headers. Its own readers are not used: they drop a packet's original length, pass
-a halved record as whole, and give every interface of a pcapng file the first one's link type.
+dpkt decodes the file's headers. Its own readers are not used: they drop a packet's original length,
+pass a halved record as whole, and give every interface of a pcapng file the first one's link type.
 """
 
 import struct
@@ -57,14 +57,14 @@ def _classic(stream: Any) -> Iterator[Record]:
     file_header = pcap.LEFileHdr if header_of is pcap.LEPktHdr else pcap.FileHdr
     link = file_header(opening).linktype & 0xFFFF
     per_second = 1e9 if magic in _NANOSECONDS else 1e6
+    unpack = struct.Struct(header_of.__hdr_fmt__).unpack
     while raw := stream.read(16):
         if len(raw) < 16:
             raise _CutOff
-        header = header_of(raw)
-        if not 0 < header.len >= header.caplen:
-            raise ValueError(f"a record holds {header.caplen:,} of {header.len:,} bytes")
-        data = _exactly(stream, header.caplen)
-        yield header.tv_sec + header.tv_usec / per_second, link, header.len, data
+        seconds, ticks, captured, size = unpack(raw)
+        if not 0 < size >= captured:
+            raise ValueError(f"a record holds {captured:,} of {size:,} bytes")
+        yield seconds + ticks / per_second, link, size, _exactly(stream, captured)
 
 
 def _blocks(stream: Any) -> Iterator[Record]:
@@ -82,13 +82,12 @@ def _blocks(stream: Any) -> Iterator[Record]:
         if kind == pcapng.PCAPNG_BT_IDB:
             interfaces.append(_interface(block, order))
         elif kind == pcapng.PCAPNG_BT_EPB:
-            decode = pcapng.EnhancedPacketBlockLE if order == "<" else pcapng.EnhancedPacketBlock
-            packet = decode(block)
-            if packet.iface_id >= len(interfaces) or packet.caplen > size - 32:
+            interface, high, low, captured, length = struct.unpack_from(order + "8x5I", block)
+            if interface >= len(interfaces) or captured > size - 32:
                 raise ValueError("a packet does not fit its block or interface")
-            link, per_second, offset_s = interfaces[packet.iface_id]
-            ticks = packet.ts_high << 32 | packet.ts_low
-            yield offset_s + ticks / per_second, link, packet.pkt_len, packet.pkt_data
+            link, per_second, offset_s = interfaces[interface]
+            time = offset_s + (high << 32 | low) / per_second
+            yield time, link, length, block[28 : 28 + captured]
         elif kind in (pcapng.PCAPNG_BT_PB, pcapng.PCAPNG_BT_SPB):
             raise Refusal("has pcapng blocks of a rare kind. Convert it with `editcap -F pcap`.")
 

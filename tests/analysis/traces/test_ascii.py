@@ -181,6 +181,23 @@ def test_the_form_of_older_versions(simulate, tmp_path):
         assert read_trace(tmp_path / "old.tr", table).equals(read_trace(path, table))
 
 
+def test_qos_frames_without_addresses_give_no_flows(simulate, tmp_path):
+    text = (simulate("link=ap loss=0.2")[0] / "all.tr").read_text()
+    (tmp_path / "old.tr").write_text(re.sub(r"\(DATA .*?SeqNumber=\d+\)", "(QOSDATA )", text))
+    events = read_trace(tmp_path / "old.tr")
+    found = events.attrs["summary"]
+    assert (events.destination_port == 9).any()
+    assert found["rx_packets"] is None and "QoS" in found["notes"][0]
+
+
+def test_a_spoofed_address_has_no_known_node(simulate, tmp_path):
+    text = (simulate("loss=0.2 ping=1")[0] / "all.tr").read_text()
+    spoofed = text.partition("\n")[0].replace("10.1.1.1 > 10.1.2.2", "10.1.2.2 > 10.1.1.2")
+    (tmp_path / "a.tr").write_text(spoofed.replace("> 9)", "> 7)") + "\n" + text)
+    flow, notes = data_flow(tmp_path / "a.tr")
+    assert pd.isna(flow.rx_packets) and "several nodes" in notes
+
+
 def test_joined_runs_give_no_flows(simulate, tmp_path):
     (tmp_path / "a.tr").write_text(2 * (simulate("loss=1")[0] / "all.tr").read_text())
     found = read_trace(tmp_path / "a.tr").attrs["summary"]
