@@ -91,7 +91,11 @@ class GymnasiumScenario(Scenario[Settings]):
         }
         for name, values in series.items():
             known = ~np.isnan(values)
-            if name in _RESERVED or name.startswith(f"{DEFENDER}.") or not known.any():
+            if name in _RESERVED or name.startswith(f"{DEFENDER}."):
+                continue
+            if not known.any():
+                undefined = () if name == "time_s" else (f"mean_{name}", f"final_{name}")
+                metrics |= dict.fromkeys(undefined, math.nan)
                 continue
             owners, values = episodes[known], values[known]
             last = values[np.append(np.diff(owners) > 0, True) & (owners < counted)]
