@@ -28,7 +28,7 @@ _LABELS = {
     "last_return": "Return of the latest episode",
 }
 _RESERVED = ("phase", "episode", "clock", "reward", "last_return")
-_OPTIONS = ("steps", "eval_steps", "headline", "lower_is_better", "deterministic")
+_OPTIONS = ("steps", "eval_steps", "lower_is_better", "deterministic")
 _NUMBERS = (int, float, np.integer, np.floating, np.bool_)
 
 
@@ -104,6 +104,9 @@ class GymnasiumScenario(Scenario[Settings]):
         for name in self.headline:
             if name not in metrics and totals["finished"]:
                 raise unknown(f"metric in the headline of {self.name}", name, metrics)
+        for name in self.curves:
+            if name not in series:
+                raise unknown(f"series in the curves of {self.name}", name, series)
         return dict.fromkeys(self.headline, math.nan) | metrics
 
 
@@ -229,16 +232,17 @@ def as_scenario(make: Callable[..., Any], name: str) -> type[GymnasiumScenario]:
     file = getattr(make, "__module__", "").partition("netduel_user_")[2]
     name = file if file and name in ("make", "make_env") else name
     options = {key: getattr(make, key) for key in _OPTIONS if hasattr(make, key)}
-    headline = options.get("headline", GymnasiumScenario.headline)
-    headline = (headline,) if isinstance(headline, str) else tuple(headline)
-    if not headline:
-        raise UserError(f"The headline of {name} must name at least one metric.")
+    for key in ("headline", "curves"):
+        names = getattr(make, key, getattr(GymnasiumScenario, key))
+        options[key] = (names,) if isinstance(names, str) else tuple(names)
+        if not names:
+            raise UserError(f"The {key} of {name} must hold at least one name.")
+    shown = {key: key for key in options["headline"] + options["curves"]}
     members = {
         "__doc__": make.__doc__,
         "name": name,
         "make": staticmethod(make),
         "Params": pydantic.create_model("Params", __base__=Settings, **_parameters(make)),
-        "headline": headline,
-        "labels": {key: key for key in headline} | _LABELS | dict(getattr(make, "labels", {})),
+        "labels": shown | _LABELS | dict(getattr(make, "labels", {})),
     }
     return type(name, (GymnasiumScenario,), options | members)

@@ -49,6 +49,9 @@ class Meant(Countdown):
 class Typo(Countdown):
     headline = "mean_lefd"
 
+class Curved(Countdown):
+    curves = ["left", "rewad"]
+
 def make(name="CartPole-v1"):
     return gymnasium.make(name)
 
@@ -112,6 +115,7 @@ def test_the_random_agent_holds_cart_pole_as_long_as_it_is_known_to(play, envs):
         ("Countdown", {"fault": "outside"}, "does not fit Dict"),
         ("Countdown", {"lenght": 3}, "Did you mean 'length'"),
         ("Countdown", {"ns3::A::B": 1}, "cannot reach"),
+        ("Curved", {}, "Did you mean 'reward'"),
         ("Typo", {}, "Did you mean 'mean_left'"),
     ],
 )
