@@ -25,15 +25,16 @@ WITH_ATTACKER = [
 
 
 def short(name):
-    """An episode of a few decisions. One of intrusion's covers many stages."""
-    return 500 if name == "intrusion" else 3
+    """A small episode of a few decisions. One of intrusion's covers many packets."""
+    special = {"intrusion": {"steps": 500}, "leach": {"nodes": 20}}
+    return {"steps": 3} | special.get(name, {})
 
 
 @pytest.mark.parametrize("name", WITH_VIEWS)
 def test_the_gymnasium_view_passes_both_checkers(name):
     from stable_baselines3.common import env_checker
 
-    with gymnasium.make(f"netduel/{name}", steps=short(name)) as env:
+    with gymnasium.make(f"netduel/{name}", **short(name)) as env:
         check_env(env.unwrapped, skip_render_check=True)
         env_checker.check_env(env.unwrapped, warn=False)
 
@@ -42,7 +43,7 @@ def test_the_gymnasium_view_passes_both_checkers(name):
     ("name", "attacker"), [(n, False) for n in WITH_VIEWS] + [(n, True) for n in WITH_ATTACKER]
 )
 def test_the_pettingzoo_view_passes_the_api_and_seed_tests(name, attacker):
-    with contextlib.closing(netduel.parallel_env(name, short(name), attacker)) as env:
+    with contextlib.closing(netduel.parallel_env(name, attacker=attacker, **short(name))) as env:
         sides = {agent.rpartition("_")[0] for agent in env.possible_agents}
         assert sides == ({"defender", "attacker"} if attacker else {"defender"})
         parallel_api_test(env, 20)
@@ -50,7 +51,7 @@ def test_the_pettingzoo_view_passes_the_api_and_seed_tests(name, attacker):
         while env.agents:
             assert all(env.observation_space(a).contains(seen) for a, seen in observations.items())
             observations = env.step({a: env.action_space(a).sample() for a in env.agents})[0]
-    parallel_seed_test(lambda: netduel.parallel_env(name, short(name), attacker), 3)
+    parallel_seed_test(lambda: netduel.parallel_env(name, attacker=attacker, **short(name)), 3)
 
 
 def test_the_example_trains_ppo_in_subprocesses_and_it_beats_random(tmp_path, play):

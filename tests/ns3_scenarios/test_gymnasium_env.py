@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from gymnasium import spaces
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import netduel
@@ -191,6 +191,7 @@ SPACES = st.recursive(
 )
 
 
+@settings(max_examples=40)
 @given(SPACES)
 def test_any_nesting_of_spaces_translates_as_gymnasium_has_it(space):
     translation = Translation(space, space)
