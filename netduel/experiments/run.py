@@ -11,12 +11,21 @@ from typing import Any
 from netduel import registry
 from netduel.analysis.record import read_record, scenario_of, training_steps
 from netduel.experiments import packet_logs, run_folder
-from netduel.experiments.config import SETTING_PREFIXES, RunConfig, configure, spaces_of
+from netduel.experiments.config import (
+    SETTING_PREFIXES,
+    RunConfig,
+    agent_class,
+    configure,
+    find_preset,
+    spaces_of,
+)
 from netduel.experiments.loop import Progress, play_phase
 from netduel.experiments.player import make_players
 from netduel.experiments.recorder import Recorder, write_steps
+from netduel.experiments.user_code import is_user_code
 from netduel.experiments.validation import validate
 from netduel.interface import DEFAULT_TIMEOUT_S, UserError
+from netduel.py_agents.agent import Agent
 
 
 def execute(
@@ -113,6 +122,14 @@ def plan_evaluation(
         labels={role: agent["label"] for role, agent in kept.items()},
     )
     trained = {role: source / f"{role}.pt" for role in record["saved_agents"] if role in kept}
+    for role in kept.keys() - trained.keys():
+        agent = config.agents[role]
+        own = is_user_code(agent.use) and agent_class(find_preset(scenario, role, agent.use))
+        if own and own.learn is not Agent.learn and training_steps(record):
+            raise UserError(
+                f"{source} holds nothing of what '{agent.label}' learned. Give it state_dict and "
+                "load_state_dict, and train it again."
+            )
     before, after = (
         spaces_of(kind(validate(kind.Params, p, "parameter")))
         for p in (saved["params"], config.params)
