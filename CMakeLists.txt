@@ -53,6 +53,15 @@ compile_by_folder(netduel-models ${model_sources})
 target_link_libraries(netduel-models PUBLIC ns3)
 install(TARGETS netduel-models DESTINATION netduel/lib)
 
+# What users' own scenarios build against.
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     bridge/*.h ns3_scenarios/*.h ns3_scenarios/models/*/*.h)
+foreach(header ${headers})
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ${header} DESTINATION netduel/include/${folder})
+endforeach()
+install(DIRECTORY cmake DESTINATION netduel)
+
 function(add_program name)
   add_executable(${name} ${ARGN})
   compile_by_folder(${name} ${ARGN})

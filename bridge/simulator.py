@@ -41,10 +41,16 @@ class Simulator:
         log: Path | None = None,
     ) -> None:
         self._command, self._wrapper, self._log = command, wrapper, log
+        self.is_wrapped = bool(wrapper)
         self._timeout_s = float("inf") if wrapper else timeout_s
         self._server: server.Server | None = None
         self._channel: _bridge.Channel | None = None
         self.pid: int | None = None  # of the running episode
+
+    @property
+    def is_loaded(self) -> bool:
+        """Whether a program is running, which the next episode forks from."""
+        return self._server is not None
 
     def start(self, settings: Mapping[str, object]) -> bool:
         """Begin an episode and wait for its first observation. False if that is its last."""

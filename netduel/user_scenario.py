@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from netduel.ns3_scenarios.scenario import Scenario
 
 DESCRIPTION, DEFAULT_NAME = "scenario.py", "SCENARIO"
+# Parameters become columns beside these.
+_COLUMNS = {"run", "campaign", "scenario", "version", "agent", "attacker", "seed", "status"}
+_COLUMNS |= {"cause", "upper_bound", "phase", "steps", "eval_steps", "setting"}
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,8 @@ def _check(kind: "type[Scenario]", title: str) -> None:
         raise UserError(f"{title} lacks {', '.join(missing)}.")
     if not (inspect.isclass(kind.Params) and issubclass(kind.Params, Settings)):
         raise UserError(f"{title}: Params must be a subclass of netduel.Settings.")
+    if taken := _COLUMNS & kind.Params.model_fields.keys():
+        raise UserError(f"{title}: netduel's own tables use the name '{min(taken)}'. Rename it.")
     for member in ("headline", "curves"):
         names = getattr(kind, member)
         if isinstance(names, str):

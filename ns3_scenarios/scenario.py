@@ -1,5 +1,7 @@
 """What a scenario's Python description provides."""
 
+import inspect
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,7 +12,8 @@ import numpy as np
 
 from netduel.bridge.message import Message
 from netduel.bridge.simulator import installed_program
-from netduel.interface import Ask, Outcome, Role, Settings
+from netduel.interface import Ask, Outcome, Role, Settings, UserError
+from netduel.ns3_scenarios.programs import program_at
 
 if TYPE_CHECKING:
     from netduel.ns3_scenarios.simulation import Simulation
@@ -79,20 +82,35 @@ class Scenario(ABC, Generic[P]):
     """Whether every role is asked and rewarded at every step, as Gymnasium assumes."""
     refills: ClassVar[bool] = False
     """Whether an episode that ends early is followed by another, for the rest of the phase."""
+    program: ClassVar[str | None] = None
+    """In a user's scenario: a CMakeLists.txt, a script on ns-3's bindings or an executable. The
+    path starts at the file that sets it."""
     presets: ClassVar[Mapping[str, Any]] = {}
     """In a user's scenario, a `Preset` for each agent's name besides the general ones."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if program := vars(cls).get("program"):
+            folder = Path(inspect.getfile(cls)).parent
+            cls.program = os.path.normpath(folder / Path(program).expanduser())
 
     def __init__(self, params: P) -> None:
         self.params = params
 
     @classmethod
     def command(cls) -> list[str]:
-        return [installed_program(cls.name)]
+        if cls.program:
+            return program_at(Path(cls.program)).command()
+        # A user's variant of one of our scenarios runs that scenario's program.
+        first = next(base for base in reversed(cls.__mro__) if "name" in vars(base))
+        if not first.__module__.startswith("netduel."):
+            raise UserError(f'{cls.__name__} lacks a program, such as program = "main.py".')
+        return [installed_program(vars(first)["name"])]
 
     @classmethod
     def sources(cls) -> list[Path]:
         """The user's files that the results depend on, besides the description's own modules."""
-        return []
+        return program_at(Path(cls.program)).sources() if cls.program else []
 
     @classmethod
     def simulation(
@@ -104,9 +122,13 @@ class Scenario(ABC, Generic[P]):
     ) -> "Simulation":
         """What plays the episodes. Any object will do that has Simulation's `reset`, `step`,
         `close`, `scenario` and `roles`."""
+        from netduel.ns3_scenarios.script_simulation import ScriptSimulation
         from netduel.ns3_scenarios.simulation import Simulation
 
-        return Simulation(cls, attributes, output, pcap, **options)
+        is_script = (cls.program or "").endswith(".py")
+        return (ScriptSimulation if is_script else Simulation)(
+            cls, attributes, output, pcap, **options
+        )
 
     def program_settings(self) -> dict[str, Any]:
         """What the program is told. Reading the user's input files belongs here."""

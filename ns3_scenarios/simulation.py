@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from netduel.bridge.simulator import Simulator
-from netduel.interface import Role, Settings
+from netduel.interface import ROLES, Role, Settings, UserError
 from netduel.ns3_scenarios.actions import checked_action
 from netduel.ns3_scenarios.scenario import Asks, Outcomes, Phase, Scenario
+
+_OF_ROLES = tuple(f"{role}." for role in ROLES)
 
 
 @dataclass(slots=True)
@@ -55,6 +57,22 @@ class Simulation:
         """Start an episode. `params` already include the phase's settings."""
         self.scenario = self._kind(params)
         self.roles = self.scenario.roles()
+        return self._start(self._settings(seed, phase, episode))
+
+    def _start(self, settings: Mapping[str, object]) -> Step:
+        running = self.simulator.start(settings)
+        if self._kind.program:
+            # Roles' series, such as defender.reward, are added later.
+            drawn = (name for name in self._kind.curves if not name.startswith(_OF_ROLES))
+            declared = self.simulator.observation.series()
+            if missing := [name for name in ("time_s", "clock", *drawn) if name not in declared]:
+                raise UserError(
+                    f"The program of {self._kind.name} declares no series '{missing[0]}'. It needs "
+                    "time_s and clock, which an Episode declares, and those that curves names."
+                )
+        return self._read(running)
+
+    def _settings(self, seed: int, phase: Phase, episode: int) -> dict[str, object]:
         lengths = phase.episodes()
         prefix = phase.name if len(lengths) == 1 else f"{phase.name}-{episode + 1}"
         settings: dict[str, object] = {
@@ -65,8 +83,7 @@ class Simulation:
             "episode.output": self._output and self._output / prefix,
             "episode.pcap": self._pcap,
         }
-        settings |= self.scenario.program_settings() | self._attributes
-        return self._read(self.simulator.start(settings))
+        return settings | self.scenario.program_settings() | self._attributes
 
     def step(self, actions: Mapping[str, Any]) -> Step:
         """Answer the last step's asks, by role."""

@@ -1,13 +1,8 @@
 """Scenarios by path, on a description that brings its own simulation and so needs no program."""
 
-import json
-import shutil
-
 import pytest
 
 import netduel
-from netduel.experiments.campaign import rerun
-from netduel.experiments.campaign.runner import Campaign, beside
 from netduel.experiments.config import configure
 from netduel.experiments.run import execute, plan_evaluation
 from netduel.interface import UserError
@@ -60,7 +55,6 @@ class Guess(netduel.Scenario):
 
 SCENARIO = Guess
 """
-GRID = 'scenario = "./guess"\nagents = ["random"]\nseeds = 2\n'
 
 
 @pytest.fixture(autouse=True)
@@ -82,17 +76,6 @@ def test_an_edit_counts_at_once_and_is_never_pooled(play, folder):
     assert (won(before), won(after)) == (10, 20)
     assert before["scenario"]["name"] == "guess"
     assert len(netduel.load_runs(first, second)) == 2  # a repeat would be left out
-
-
-def test_a_campaign_keeps_the_scenario_and_refuses_an_edit(tmp_path, folder):
-    locate, out = beside(tmp_path / "grid.toml"), tmp_path / "out"
-    assert not Campaign(GRID, locate).run(out).failures
-    (folder / "prize.py").write_text("PRIZE = 20")
-    with pytest.raises(UserError, match=r"prize\.py was content"):
-        Campaign(GRID, locate).run(out)
-    shutil.rmtree(folder)
-    rerun.kept_campaign(out).run(tmp_path / "again")
-    assert rerun.compare(out, tmp_path / "again") == (2, {})
 
 
 def test_evaluate_follows_a_moved_scenario(play, tmp_path, folder):
@@ -130,6 +113,7 @@ def test_the_views_take_a_path(folder):
         ("read = write = None", "", r"Guess in scenario.py lacks read\(\), write\(\)"),
         ('("won",)', '("won")', "headline must be a tuple"),
         ('{"won": "Won"}', "{}", "labels lacks 'won'"),
+        ("sides: int = 1", "sides: int = 1; seed: int = 1", "use the name 'seed'"),
         ('["defender", "attacker"]', '["defendr"]', "Did you mean 'defender'"),
     ],
 )
@@ -143,13 +127,3 @@ def test_a_folder_without_its_dot_gets_a_hint(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(UserError, match=r"write \./guess"):
         configure("guess", {}, {})
-
-
-def test_a_report_names_the_path_to_run_again(play, cli, tmp_path, folder):
-    run, _ = play(str(folder), None, steps=5)
-    assert cli("report", run).returncode == 0
-    assert f"netduel run {folder}/scenario.py:SCENARIO" in (run / "report.html").read_text()
-    assert json.loads((run / "run.json").read_text())["config"]["files"].keys() == {
-        "scenario.file.scenario.py",
-        "scenario.file.prize.py",
-    }

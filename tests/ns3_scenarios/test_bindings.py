@@ -1,0 +1,131 @@
+"""Scripts on ns-3's bindings. They are slow to load, so one process serves all of these tests."""
+
+import contextlib
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from netduel import registry
+from netduel.interface import SimulatorError
+from netduel.ns3_scenarios.scenario import Phase
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "jamming_in_python"
+MAIN = """
+from netduel.ns3_scenarios.bindings import Episode
+if Episode().params.probe:
+    import probe
+else:
+    import jamming
+"""
+PROBE = """
+import random
+from ns import ns
+import counter
+from netduel.ns3_scenarios.bindings import Episode, schedule
+
+episode = Episode()
+episode.add_observation("seen", (2, 14))
+episode.add_series("success")
+episode.add_list("rows", 3, (2,), "int16")
+for name in ("runs", "node", "default", "draw", "python_draw", "from_cpp"):
+    episode.add_total(name)
+episode.open()
+ns.cppyy.cppdef("int Seven() { return 7; }")
+
+counter.runs += 1
+episode.totals["runs"] = counter.runs
+episode.totals["node"] = (node := ns.CreateObject[ns.Node]()).GetId()
+ns.Names.Add("only", node)
+episode.totals["default"] = ns.CreateObject[ns.ConstantRandomVariable]().GetValue()
+ns.Config.SetDefault("ns3::ConstantRandomVariable::Constant", ns.DoubleValue(5))
+episode.totals["draw"] = ns.CreateObject[ns.UniformRandomVariable]().GetValue()
+episode.totals["python_draw"] = random.random()
+episode.totals["from_cpp"] = ns.cppyy.gbl.Seven()
+for row in ([1, 2], [3, -4]):
+    schedule(ns.Seconds(row[0]), episode.push, "rows", row)
+if episode.params.probe == "fault":
+    schedule(ns.Seconds(1), lambda: counter.missing)
+ns.Simulator.Run()
+episode.finish(1)
+"""
+DESCRIPTION = """
+import scenario
+
+class Both(scenario.Jamming):
+    program = "main.py"
+
+    class Params(scenario.Params):
+        probe: str = ""
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = shutil.copytree(EXAMPLE, tmp_path_factory.mktemp("bindings") / "both")
+    (folder / "main.py").rename(folder / "jamming.py")
+    files = {"main": MAIN, "probe": PROBE, "counter": "runs = 0", "both": DESCRIPTION}
+    for name, text in files.items():
+        (folder / f"{name}.py").write_text(text)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def script(folder):
+    kind = registry.scenario(f"{folder}/both.py:Both")
+    with contextlib.closing(kind.simulation()) as simulation:
+        yield kind, simulation
+
+
+def probe(script, seed, mode="state"):
+    kind, simulation = script
+    return simulation.reset(kind.Params(probe=mode), seed, Phase("eval", False, 1))
+
+
+def test_nothing_of_the_rehearsal_or_of_an_edit_reaches_an_episode(script, folder):
+    first = probe(script, 1)
+    assert script[1].simulator.observation["rows"].tolist() == [[1, 2], [3, -4]]
+    assert first.time_s == 3
+    fresh = {"runs": 1, "node": 0, "default": 0, "from_cpp": 7}
+    assert fresh.items() <= first.totals.items()
+    (folder / "counter.py").write_text("runs = 100")
+    other = probe(script, 2).totals
+    assert probe(script, 1).totals == first.totals
+    assert {name for name in other if other[name] != first.totals[name]} == {"draw", "python_draw"}
+
+
+def trajectory(kind, simulation, values):
+    rng, seen, success = np.random.default_rng(1001), [], []
+    step = simulation.reset(kind.Params(**values), 1001, Phase("eval", False, 200))
+    role = simulation.roles["defender"]
+    while step.totals is None:
+        step = simulation.step({"defender": rng.integers(role.action_space.n, size=role.nodes)})
+        seen.append(step.outcomes["defender"][0].next_observation)
+        success.append(step.series["success"])
+    return np.array(seen), success
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {},
+        {"jammer": "reactive", "users": 3, "channels": 8},
+        {"jammer": "random", "jammer_power_dbm": -10, "fading_m": 1},
+    ],
+)
+def test_the_example_matches_the_cpp_scenario_in_every_slot(script, values):
+    kind = registry.scenario("jamming")
+    with contextlib.closing(kind.simulation()) as simulation:
+        expected_seen, expected_success = trajectory(kind, simulation, values)
+    seen, success = trajectory(*script, values)
+    assert 0.1 < np.mean(success) < 0.9
+    assert success == expected_success
+    assert np.array_equal(seen, expected_seen)
+
+
+def test_an_exception_in_a_callback_shows_the_users_line(script):
+    with pytest.raises(SimulatorError, match="has no attribute 'missing'") as caught:
+        probe(script, 1, "fault")
+    assert "lambda: counter.missing" in str(caught.value)
+    assert "materialize" not in str(caught.value)
