@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 RUN := $(VENV)/bin/python -m
 DEMO := runs/demo-$(shell date +%Y%m%d-%H%M%S)
-CPP := $(shell find bridge ns3_scenarios tests benchmarks -name '*.cc' -o -name '*.h' -o -name '*.cpp')
+CPP := $(shell find bridge ns3_scenarios netduel/templates tests benchmarks -name '*.cc' -o -name '*.h' -o -name '*.cpp')
 
 .PHONY: demo test lint format build
 
@@ -42,7 +42,7 @@ $(VENV)/.dev: $(VENV)/.installed
 	touch $@
 	rm -f $(VENV)/.built
 
-$(VENV)/.built: $(VENV)/.installed CMakeLists.txt $(CPP)
+$(VENV)/.built: $(VENV)/.installed CMakeLists.txt $(wildcard cmake/*) $(CPP)
 	@echo "Compiling the scenarios..."
 	$(RUN) pip install -q --no-build-isolation --no-deps -e . --config-settings=build-dir=build \
 		--config-settings=cmake.define.NETDUEL_DEVELOP=$$(test -e $(VENV)/.dev && echo ON || echo OFF) \

@@ -11,12 +11,14 @@ from netduel.cli import (
     duel,
     evaluate,
     listing,
+    new,
     replay,
     report,
     reproduce,
     rerun,
     run,
     trace,
+    where,
 )
 from netduel.interface import SimulatorError, UserError
 
@@ -37,6 +39,8 @@ app.command()(report.report)
 app.command()(rerun.rerun)
 app.command()(trace.trace)
 app.command()(replay.replay)
+app.command()(new.new)
+app.command()(where.where)
 
 
 def main() -> None:

@@ -1,0 +1,88 @@
+"""The wheel, installed where the checkout cannot be seen, and the projects of `netduel new`."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import netduel
+
+CHECKOUT = Path(__file__).parents[1]
+
+
+def run(command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=1200, **options)
+    assert done.returncode == 0, f"{command}\n{done.stdout}\n{done.stderr}"
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def shell(tmp_path_factory):
+    """Runs a line in an environment that has the wheel, and links to this one's other packages."""
+    home = tmp_path_factory.mktemp("wheel")
+    pip = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
+    offline = ["--no-deps", "--no-index"]
+    # The development build's folder, so that nothing is compiled again.
+    reuse = ["--no-build-isolation", "--config-settings=build-dir=build"]
+    run([*pip, "wheel", *offline, *reuse, "--wheel-dir", home, CHECKOUT])
+    venv.create(home / "env", symlinks=True)
+    (packages,) = home.glob("env/lib/*/site-packages")
+    for package in Path(sysconfig.get_path("purelib")).iterdir():
+        if "netduel" not in package.name and package.name != "__pycache__":
+            (packages / package.name).symlink_to(package)
+    shutil.rmtree(home / "env" / "include")
+    (home / "env" / "include").symlink_to(Path(sys.prefix, "include"))  # cppyy's own headers
+    python = home / "env" / "bin" / "python"
+    run([*pip, "--python", python, "install", *offline, "--no-compile", *home.glob("*.whl")])
+    path = [str(python.parent), *os.environ["PATH"].split(":")]
+    env = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+    env["PATH"] = ":".join(part for part in path if CHECKOUT not in Path(part).parents)
+    env["XDG_CACHE_HOME"] = str(home / "cache")
+
+    def shell(line, folder):
+        return run(line, shell=True, cwd=folder, env=env)
+
+    seen = shell("python -c 'import netduel, sys; print(netduel.__file__, *sys.path)'", home)
+    assert seen.startswith(str(packages)) and str(CHECKOUT) not in seen
+    return shell
+
+
+def follow_readme(shell, folder, *options):
+    shell(" ".join(["netduel new", folder.name, *options]), folder.parent)
+    readme = (folder / "README.md").read_text()
+    for block in re.findall(r"^```\n(.*?)^```", readme, re.M | re.S):
+        for line in block.splitlines():
+            shell(line, folder)
+    report = folder / re.search(r"open `(.*?)`", readme)[1]
+    assert "delivery_rate" in report.read_text()
+    assert list(report.parent.glob("figures/*.png"))
+    # With --pcap, the packets' fates add up to the headline.
+    first = folder / "runs" / "first"
+    fates = pd.read_parquet(first / "packets.parquet").query("phase == 'eval'").fate
+    assert (fates == "delivered").mean() == netduel.load_runs(first).delivery_rate[0]
+    assert netduel.read_trace(first / "eval.pcap").size
+
+
+def test_both_kinds_of_project_run_through_to_a_report(shell, tmp_path):
+    follow_readme(shell, tmp_path / "compiled")
+    follow_readme(shell, tmp_path / "scripted", "--python")
+
+    report = (tmp_path / "scripted" / "runs" / "first" / "report.html").read_text()
+    assert f"netduel run {tmp_path}/scripted/scenario.py:SCENARIO" in report
+    compared = tmp_path / "compiled" / "runs" / "compared"
+    rates = netduel.load_runs(compared).groupby("agent", observed=True).delivery_rate.mean()
+    assert rates["random"] == pytest.approx(0.5, abs=0.05)  # two channels of four are jammed
+    assert rates["dqn"] > 0.95
+    # The two programs are one scenario, down to every step of the same agent's training.
+    compiled, scripted = (
+        netduel.load_steps(folder).delivered.tolist()
+        for folder in (compared / "dqn" / "seed-1", tmp_path / "scripted" / "runs" / "first")
+    )
+    assert compiled == scripted
