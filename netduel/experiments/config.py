@@ -73,6 +73,10 @@ def agent_class(preset: Preset) -> type[Agent] | None:
     return pkgutil.resolve_name(f"netduel.py_agents.{preset.algorithm}")
 
 
+def learns(preset: Preset) -> bool:
+    return (agent_class(preset) or Agent).learn is not Agent.learn
+
+
 def default_agents(scenario: str) -> dict[str, str]:
     return {role: name for name, p in registry.presets(scenario).items() for role in p.default_for}
 

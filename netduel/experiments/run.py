@@ -14,18 +14,16 @@ from netduel.experiments import packet_logs, run_folder
 from netduel.experiments.config import (
     SETTING_PREFIXES,
     RunConfig,
-    agent_class,
     configure,
     find_preset,
+    learns,
     spaces_of,
 )
 from netduel.experiments.loop import Progress, play_phase
 from netduel.experiments.player import make_players
 from netduel.experiments.recorder import Recorder, write_steps
-from netduel.experiments.user_code import is_user_code
 from netduel.experiments.validation import validate
 from netduel.interface import DEFAULT_TIMEOUT_S, UserError
-from netduel.py_agents.agent import Agent
 
 
 def execute(
@@ -122,13 +120,19 @@ def plan_evaluation(
         labels={role: agent["label"] for role, agent in kept.items()},
     )
     trained = {role: source / f"{role}.pt" for role in record["saved_agents"] if role in kept}
-    for role in kept.keys() - trained.keys():
-        agent = config.agents[role]
-        own = is_user_code(agent.use) and agent_class(find_preset(scenario, role, agent.use))
-        if own and own.learn is not Agent.learn and training_steps(record):
+    phases = [phase for phase in config.phases if phase.name == "eval"]
+    for role, agent in config.agents.items():
+        if role in trained or not learns(find_preset(scenario, role, agent.use)):
+            continue
+        if role in kept and training_steps(record):
             raise UserError(
                 f"{source} holds nothing of what '{agent.label}' learned. Give it state_dict and "
                 "load_state_dict, and train it again."
+            )
+        if role not in kept and not phases[0].learn:
+            raise UserError(
+                f"'{agent.label}' must be trained, and {source} does not hold it. Use 'netduel "
+                "run', or 'netduel duel' to train an attacker against a frozen defender."
             )
     before, after = (
         spaces_of(kind(validate(kind.Params, p, "parameter")))
@@ -140,7 +144,6 @@ def plan_evaluation(
             f"The trained agent does not fit: {', '.join(changed)} would change its number of "
             "nodes, its observations or its actions. Train a new one with 'netduel run'."
         )
-    phases = [phase for phase in config.phases if phase.name == "eval"]
     origin = record.get("trained_in") or {
         "seed": record["seed"],
         "steps": training_steps(record),

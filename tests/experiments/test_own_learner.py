@@ -21,3 +21,13 @@ def test_a_learner_that_saved_nothing_is_not_evaluated_untrained(play, tmp_path)
     out, _ = play("jamming", f"{tmp_path}/mine.py:Bandit", 5, 5)
     with pytest.raises(UserError, match="Give it state_dict"):
         plan_evaluation(out, {}, {}, None, None)
+
+
+def test_a_learner_that_the_run_never_trained_is_refused(play):
+    out, _ = play("jamming", "random", 5, 5)
+    with pytest.raises(UserError, match="'dqn' must be trained"):
+        plan_evaluation(out, {"attacker": "dqn"}, {}, None, None)
+    assert (
+        plan_evaluation(out, {"attacker": "reactive"}, {}, None, None)[0].params["jammer"]
+        == "reactive"
+    )

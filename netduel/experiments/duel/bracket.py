@@ -12,7 +12,7 @@ from netduel import registry
 from netduel.analysis.record import training_steps
 from netduel.experiments import run_folder, user_code
 from netduel.experiments.campaign.plan import Job, folder_name
-from netduel.experiments.config import RunConfig, agent_class, configure, find_preset
+from netduel.experiments.config import RunConfig, agent_class, configure, find_preset, learns
 from netduel.experiments.duel.request import Request
 from netduel.interface import ATTACKER, DEFAULT_TIMEOUT_S, DEFENDER, UserError
 from netduel.py_agents.agent import Agent
@@ -102,14 +102,13 @@ class Bracket:
         use = entrant.use
         if user_code.is_user_code(use):
             use = "{}:{}".format(*user_code.split(use, self._locate))
-        algorithm = agent_class(find_preset(self._scenario, role, use)) or Agent
-        learns = algorithm.learn is not Agent.learn
-        if learns and algorithm.state_dict is Agent.state_dict:
+        preset = find_preset(self._scenario, role, use)
+        if learns(preset) and (agent_class(preset) or Agent).state_dict is Agent.state_dict:
             raise UserError(
                 f"'{entrant.label}' learns, but has no state_dict, so a duel cannot freeze it. "
                 "Give it state_dict and load_state_dict."
             )
-        return learns
+        return learns(preset)
 
     def _train(
         self, defender: Contestant, scripted: list[Contestant], learners: list[Contestant]
@@ -150,8 +149,8 @@ class Bracket:
         eval_steps: int | None = None,
     ) -> Pairing:
         request, sides = self._request, {DEFENDER: defender, ATTACKER: attacker}
-        learns = self._learns(ATTACKER, attacker)
-        values = {k: v for k, v in request.set.items() if learns or not k.startswith("attacker.")}
+        learner = self._learns(ATTACKER, attacker)
+        values = {k: v for k, v in request.set.items() if learner or not k.startswith("attacker.")}
         config = configure(
             self._scenario,
             {role: side.use for role, side in sides.items()},

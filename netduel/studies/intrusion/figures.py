@@ -7,6 +7,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 
+from netduel.analysis import figures
 from netduel.ns3_scenarios.intrusion.params import IntrusionParams
 from netduel.studies.claims import Results
 
@@ -51,25 +52,9 @@ def portrait(results: Results, axes: Any) -> None:
         ax.set(xlim=(0, 1), xlabel="Probability of attack", ylabel="Probability of inspection")
 
 
-def lifetime(results: Results, ax: Axes) -> None:
+def lifetime(results: Results, axes: Any) -> None:
     rows = results.select("lifetime")
-    rows = rows.assign(agent=rows.agent.astype(str), missed=rows.missed_attacks / rows.game_packets)
-    means = rows.groupby("agent", sort=False)[["missed", "half_death_round"]].mean().reset_index()
-    sns.scatterplot(
-        means,
-        x="missed",
-        y="half_death_round",
-        hue="agent",
-        style="agent",
-        palette="colorblind",
-        s=55,
-        ax=ax,
-    )
-    ax.set_xscale("symlog", linthresh=0.15, linscale=2)  # most defenders are below 0.15
-    ax.set_xticks([0, 0.05, 0.1, 0.15, 0.4, 0.9], ["0", "0.05", "0.1", "0.15", "0.4", "0.9"])
-    ax.set(
-        xlim=(-0.01, 1.1),
-        xlabel="Missed attacks per game packet",
-        ylabel="Half of the honest nodes dead (round)",
-    )
-    sns.move_legend(ax, "upper left", ncols=2, title=None, frameon=False)
+    rows = rows.assign(missed=rows.missed_attacks / rows.game_packets)
+    figures.plot_comparison(rows, "missed", axes[0]).set_xlabel("Missed attacks per game packet")
+    deaths = figures.plot_comparison(rows, "half_death_round", axes[1])
+    deaths.set(xlabel="Half of the honest nodes dead (round)", yticklabels=[])

@@ -248,7 +248,7 @@ STUDY = Study(
     [
         Figure("probabilities", "Both sides' play on the first seed.", figures.curves, panels=4),
         Figure("portrait", "The same runs in the plane of play.", figures.portrait, panels=4),
-        Figure("lifetime", "Lifetime against missed attacks, by defender.", figures.lifetime),
+        Figure("lifetime", "Missed attacks and lifetime, with 95% intervals.", figures.lifetime, 2),
     ],
     quick={
         "nash": {"seeds": 3},
