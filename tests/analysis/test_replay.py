@@ -145,6 +145,23 @@ def test_a_scenarios_words_stay_text_and_its_nodes_need_no_place(tmp_path, show,
     assert page.locator("b").count() == 0
 
 
+def test_a_node_is_drawn_where_it_has_moved_to_and_can_be_picked(tmp_path, show):
+    moves = ['0,"move",0,,,,0,0,10,0,,', '0,"move",1,,,,100,0,0,0,,', '10,"end",,,,,,,,,,']
+    from_logs(tmp_path, ['0,"data","lost",1,0,10,,0,5,1,0'], moves)
+    pages.write_page(read_stretch(tmp_path), "", [], tmp_path / "page.html")
+    page = show(tmp_path / "page.html")
+    for time_s, found in ((0, ""), (5, "node 0")):  # half way, it is in the middle of the map
+        seek(page, time_s)
+        page.hover("#time")
+        page.hover("#map")
+        assert page.get_attribute("#map", "title") == found
+    whole = picture(page, "#map")
+    page.click("#map")
+    picked = picture(page, "#map")
+    page.dispatch_event("#map", "wheel", {"deltaY": -200})
+    assert len({whole, picked, picture(page, "#map")}) == 3
+
+
 def test_a_recording_without_packets_still_plays(tmp_path, show):
     from_logs(tmp_path, [], ['0,"end",,,,,,,,,,'])
     pages.write_page(read_stretch(tmp_path), "", [], tmp_path / "page.html")
