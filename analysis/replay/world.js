@@ -157,12 +157,18 @@ class World {
     const isLost = (group) => group.fate !== DELIVERED;
     this.groups = [...groups.values()].sort((a, b) => isLost(a) - isLost(b) || b.ends.length - a.ends.length);
     const hasKinds = new Set(this.groups.map((group) => group.kind)).size > 1;
-    let used = 0;
+    // With more groups than colours, those of one fate share theirs.
+    const byFate = this.groups.filter((group) => !FIXED_COLOURS.has(group.fate)).length > COLOURS.length + 1;
+    const colours = new Map();
     this.groups.forEach((group, place) => {
       group.ends.sort((a, b) => a - b);
-      group.label = (hasKinds ? `${group.kind}: ` : "") + group.fate.replaceAll("_", " ");
-      group.isUsual = place === 0 && !isLost(group);
-      group.colour = group.isUsual ? "#2f7fc1" : (FIXED_COLOURS.get(group.fate) ?? COLOURS[used++ % COLOURS.length]);
+      group.label = ((hasKinds ? `${group.kind}: ` : "") + group.fate).replaceAll("_", " ");
+      group.isUsual = (place === 0 || byFate) && !isLost(group);
+      group.colour = group.isUsual ? "#2f7fc1" : FIXED_COLOURS.get(group.fate);
+      if (group.colour) return;
+      const key = byFate ? group.fate : group;
+      if (!colours.has(key)) colours.set(key, COLOURS[colours.size % COLOURS.length]);
+      group.colour = colours.get(key);
     });
   }
 
