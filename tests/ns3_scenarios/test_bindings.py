@@ -14,7 +14,9 @@ from netduel.ns3_scenarios.scenario import Phase
 EXAMPLE = Path(__file__).parents[2] / "examples" / "jamming_in_python"
 MAIN = """
 from netduel.ns3_scenarios.bindings import Episode
-if Episode().params.probe:
+if Episode().params.probe == "models":
+    import models
+elif Episode().params.probe:
     import probe
 else:
     import jamming
@@ -50,6 +52,52 @@ if episode.params.probe == "fault":
 ns.Simulator.Run()
 episode.finish(1)
 """
+MODELS = """
+from ns import ns
+from netduel.ns3_scenarios.bindings import Episode, callback, schedule
+
+episode = Episode()
+episode.add_observation("seen", (2, 14))
+episode.add_series("success")
+for name in ("bytes", "readings"):
+    episode.add_total(name)
+episode.open()
+
+def line(count, gap):
+    nodes = ns.NodeContainer()
+    nodes.Create(count)
+    ns.MobilityHelper().Install(nodes)
+    for i in range(count):
+        nodes.Get(i).GetObject[ns.MobilityModel]().SetPosition(ns.Vector(gap * i, 0, 0))
+    return nodes
+
+def add(name, value):
+    episode.totals[name] += value
+
+leach = ns.LeachHelper().Install(line(5, 3), line(1, 0).Get(0))
+count = callback(lambda *_: add("readings", 1), "LeachId", "LeachFate", "bool")
+assert leach.TraceConnectWithoutContext("ReadingFate", count)
+
+nodes = line(4, 40)
+stack = ns.InternetStackHelper()
+stack.SetRoutingHelper(ns.GeoRoutingHelper())
+stack.Install(nodes)
+phy, mac, wifi = ns.YansWifiPhyHelper(), ns.WifiMacHelper(), ns.WifiHelper()
+phy.SetChannel(ns.YansWifiChannelHelper.Default().Create())
+mac.SetType("ns3::AdhocWifiMac")
+wifi.SetStandard(ns.WIFI_STANDARD_80211b)
+addresses = ns.Ipv4AddressHelper(ns.Ipv4Address("10.1.0.0"), ns.Ipv4Mask("255.255.0.0"))
+to = ns.InetSocketAddress(addresses.Assign(wifi.Install(phy, mac, nodes)).GetAddress(3), 9)
+udp = ns.UdpSocketFactory.GetTypeId()
+source, sink = (ns.Socket.CreateSocket(nodes.Get(i), udp) for i in (0, 3))
+sink.Bind(to.ConvertTo())
+sink.SetRecvCallback(callback(lambda s: add("bytes", s.Recv().GetSize()), "Ptr<Socket>"))
+for second in range(5, 10):
+    schedule(ns.Seconds(second), source.SendTo, ns.Create[ns.Packet](100), 0, to.ConvertTo())
+ns.Simulator.Stop(ns.Seconds(10.5))
+ns.Simulator.Run()
+episode.finish(1)
+"""
 DESCRIPTION = """
 import scenario
 
@@ -66,7 +114,7 @@ def folder(tmp_path_factory):
     folder = shutil.copytree(EXAMPLE, tmp_path_factory.mktemp("bindings") / "both")
     (folder / "main.py").rename(folder / "jamming.py")
     files = {"main": MAIN, "probe": PROBE, "counter": "runs = 0", "both": DESCRIPTION}
-    for name, text in files.items():
+    for name, text in (files | {"models": MODELS}).items():
         (folder / f"{name}.py").write_text(text)
     return folder
 
@@ -93,6 +141,12 @@ def test_nothing_of_the_rehearsal_or_of_an_edit_reaches_an_episode(script, folde
     other = probe(script, 2).totals
     assert probe(script, 1).totals == first.totals
     assert {name for name in other if other[name] != first.totals[name]} == {"draw", "python_draw"}
+
+
+def test_a_script_can_use_leach_and_geographic_routing(script):
+    totals = probe(script, 1, "models").totals
+    assert totals["bytes"] == 5 * 100
+    assert totals["readings"] >= 5 * 9  # five sensors, each with one or more in a round of 1 s
 
 
 def trajectory(kind, simulation, values):
