@@ -36,6 +36,8 @@ class CMakeProject:
     """It is built in the user's cache folder, since its own may be a campaign's record."""
 
     def __init__(self, folder: Path) -> None:
+        if odd := re.search(r'[#;"\\]', str(folder)):
+            raise UserError(f"CMake cannot build under a path with '{odd[0]}'. Move {folder}.")
         self._folder = folder
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute()
         key = hashlib.sha256(os.fsencode(f"{folder}\0{_toolkit()}")).hexdigest()[:16]
