@@ -3,6 +3,7 @@ project(netduel LANGUAGES CXX)
 
 option(NETDUEL_DEVELOP "Build the programs that tests and benchmarks use" OFF)
 option(NETDUEL_WERROR "Treat compiler warnings as errors" OFF)
+option(NETDUEL_SANITIZE "Build the models and programs with AddressSanitizer and UBSan" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -20,6 +21,10 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${NETDUEL_WERROR}>:-Werror>)
 # g++ cannot follow the reference counts in ns-3's own Ptr.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-use-after-free>)
 include_directories(${PROJECT_SOURCE_DIR})
+if(NETDUEL_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 # The wheel's own CMake files hold the paths of the machine that built it.
 execute_process(

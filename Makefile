@@ -1,10 +1,12 @@
 PYTHON ?= python3
 VENV := .venv
 RUN := $(VENV)/bin/python -m
+INSTALL := $(RUN) pip install -q --no-build-isolation --no-deps -e .
+TESTS ?= tests/ns3_scenarios
 DEMO := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 CPP := $(shell find bridge ns3_scenarios netduel/templates tests benchmarks -name '*.cc' -o -name '*.h' -o -name '*.cpp')
 
-.PHONY: demo test lint format build
+.PHONY: demo test lint format build sanitize
 
 demo: $(VENV)/.built
 	$(RUN) netduel campaign examples/demo.toml --out $(DEMO)
@@ -12,6 +14,13 @@ demo: $(VENV)/.built
 
 test: lint build
 	$(RUN) pytest -n 2 --dist loadfile
+
+# The scenarios' tests under AddressSanitizer and UBSan. ns-3 itself leaks by design at exit.
+sanitize: $(VENV)/.dev
+	rm -f $(VENV)/.built
+	$(INSTALL) --config-settings=build-dir=build/sanitize \
+		--config-settings=cmake.define.NETDUEL_DEVELOP=ON --config-settings=cmake.define.NETDUEL_SANITIZE=ON
+	ASAN_OPTIONS=detect_leaks=0 $(RUN) pytest $(TESTS)
 
 lint: $(VENV)/.dev
 	$(RUN) ruff check .
@@ -44,7 +53,7 @@ $(VENV)/.dev: $(VENV)/.installed
 
 $(VENV)/.built: $(VENV)/.installed CMakeLists.txt $(wildcard cmake/*) $(CPP)
 	@echo "Compiling the scenarios..."
-	$(RUN) pip install -q --no-build-isolation --no-deps -e . --config-settings=build-dir=build \
+	$(INSTALL) --config-settings=build-dir=build \
 		--config-settings=cmake.define.NETDUEL_DEVELOP=$$(test -e $(VENV)/.dev && echo ON || echo OFF) \
 		--config-settings=cmake.define.NETDUEL_WERROR=$(if $(CI),ON,OFF)
 	touch $@

@@ -3,7 +3,7 @@
 import pkgutil
 from typing import Any
 
-import gymnasium
+import wrapt
 
 from netduel import registry
 
@@ -11,18 +11,19 @@ from netduel import registry
 _PUBLIC = {
     "Agent": "netduel.py_agents.agent",
     "Ask": "netduel.interface",
+    "DuelScore": "netduel.ns3_scenarios.scenario",
     "Outcome": "netduel.interface",
     "Preset": "netduel.registry",
     "Role": "netduel.interface",
     "Scenario": "netduel.ns3_scenarios.scenario",
-    "Settings": "netduel.interface",
+    "Settings": "netduel.settings",
     "SimulatorError": "netduel.interface",
     "UserError": "netduel.interface",
     "load_curves": "netduel.analysis.runs",
     "load_runs": "netduel.analysis.runs",
     "load_steps": "netduel.analysis.runs",
     "ns3ai_env": "netduel.envs.ns3ai",
-    "ns3ai_program": "netduel.bridge.upstream",
+    "ns3ai_program": "netduel.bridge.upstream.program",
     "parallel_env": "netduel.envs.parallel",
     "read_trace": "netduel.analysis.traces",
 }
@@ -35,7 +36,11 @@ def __getattr__(name: str) -> Any:
     return pkgutil.resolve_name(f"{_PUBLIC[name]}:{name}")
 
 
-for _name in registry.SCENARIOS:
-    gymnasium.register(
-        f"netduel/{_name}", "netduel.envs.single:DefenderEnv", kwargs={"scenario": _name}
-    )
+def _register(gymnasium: Any) -> None:
+    for name in registry.SCENARIOS:
+        entry_point = "netduel.envs.single:DefenderEnv"
+        gymnasium.register(f"netduel/{name}", entry_point, kwargs={"scenario": name})
+
+
+# Whether Gymnasium is imported before netduel or after it. Help and lists are quicker without it.
+wrapt.register_post_import_hook(_register, "gymnasium")

@@ -7,8 +7,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, ConfigDict
-
 if TYPE_CHECKING:
     import numpy as np
     from gymnasium import spaces
@@ -33,14 +31,6 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> UserError:
     choices = f"Choose from: {', '.join(known)}." if known else "There are none."
     hint = f"Did you mean '{nearest[0]}'?" if nearest else choices
     return UserError(f"Unknown {kind} '{name}'. {hint}")
-
-
-class Settings(BaseModel):
-    """Base of a scenario's parameters and of an agent's settings."""
-
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
-    )
 
 
 class AtLeast(float):

@@ -15,14 +15,14 @@ if TYPE_CHECKING:
     from netduel.ns3_scenarios.scenario import Scenario
 
 # Each has ns3_scenarios/NAME:SCENARIO, studies/NAME/presets:PRESETS and studies/NAME/study:STUDY.
-SCENARIOS = [
-    "jamming",
-    "leach",
-    "intrusion",
-    "spoofing",
-    "routing",
-    "deception",
-]
+SCENARIOS = {
+    "jamming": "Users hop between 802.15.4 channels to dodge a jammer and each other.",
+    "leach": "Battery-powered sensors report to a base station, through cluster heads or directly.",
+    "intrusion": "Malicious sensors corrupt readings, and heads spend energy to inspect them.",
+    "spoofing": "Bob tells Alice's frames from Eve's forgeries by their channel responses.",
+    "routing": "UAVs forward packets by position, past relays that drop and delay them.",
+    "deception": "A defender moves a service among decoys while an attacker scans for it.",
+}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from netduel.interface import Settings, UserError, unknown
+from netduel.interface import UserError, unknown
 from netduel.user_files import Locate, fingerprint, load_module, local_files
 
 if TYPE_CHECKING:
@@ -100,6 +100,8 @@ def _find(path: Path, name: str) -> "type[Scenario]":
 
 def _check(kind: "type[Scenario]", title: str) -> None:
     """Finds now what would otherwise fail after the training, or in the report."""
+    from netduel.settings import Settings
+
     wanted = ("name", "version", "Params", "unit", "steps", "eval_steps", "labels")
     missing = [name for name in wanted if not hasattr(kind, name)]
     missing += [name for name in ("headline", "curves") if not getattr(kind, name, None)]

@@ -13,11 +13,12 @@ import gymnasium
 import numpy as np
 import pydantic
 
-from netduel.interface import DEFENDER, Ask, Outcome, Role, Settings, UserError, unknown
+from netduel.interface import DEFENDER, Ask, Outcome, Role, UserError, unknown
 from netduel.ns3_scenarios.actions import checked_action
 from netduel.ns3_scenarios.gymnasium_spaces import Translation
 from netduel.ns3_scenarios.scenario import Metrics, Phase, Scenario, Series
 from netduel.ns3_scenarios.simulation import Step, stream_key
+from netduel.settings import Settings
 
 _Plain = bool | int | float | str | list | dict | None
 _LABELS = {

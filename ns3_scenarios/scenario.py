@@ -1,6 +1,7 @@
 """What a scenario's Python description provides."""
 
 import inspect
+import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -12,8 +13,9 @@ import numpy as np
 
 from netduel.bridge.message import Message
 from netduel.bridge.simulator import installed_program
-from netduel.interface import Ask, Outcome, Role, Settings, UserError
-from netduel.ns3_scenarios.programs import program_at
+from netduel.interface import Ask, Outcome, Role, UserError
+from netduel.ns3_scenarios.user_programs.kinds import program_at
+from netduel.settings import Settings
 
 if TYPE_CHECKING:
     from netduel.ns3_scenarios.simulation import Simulation
@@ -23,6 +25,11 @@ Asks = dict[str, Ask]
 Outcomes = dict[str, list[Outcome]]
 Series = Mapping[str, np.ndarray]
 Metrics = dict[str, float]
+
+
+def ratio(part: float, whole: float) -> float:
+    """Undefined, and so NaN, if there is no whole."""
+    return part / whole if whole else math.nan
 
 
 @dataclass(frozen=True)
@@ -88,6 +95,9 @@ class Scenario(ABC, Generic[P]):
     presets: ClassVar[Mapping[str, Any]] = {}
     """In a user's scenario, a `Preset` for each agent's name besides the general ones."""
 
+    turn = 0
+    """How many messages came before the one that `read` is given. It suits an Ask's id."""
+
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         if program := vars(cls).get("program"):
@@ -122,8 +132,8 @@ class Scenario(ABC, Generic[P]):
     ) -> "Simulation":
         """What plays the episodes. Any object will do that has Simulation's `reset`, `step`,
         `close`, `scenario` and `roles`."""
-        from netduel.ns3_scenarios.script_simulation import ScriptSimulation
         from netduel.ns3_scenarios.simulation import Simulation
+        from netduel.ns3_scenarios.user_programs.script_simulation import ScriptSimulation
 
         is_script = (cls.program or "").endswith(".py")
         return (ScriptSimulation if is_script else Simulation)(

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from netduel.bridge.simulator import Simulator
-from netduel.interface import ROLES, Role, Settings, UserError
+from netduel.interface import ROLES, Role, UserError
 from netduel.ns3_scenarios.actions import checked_action
 from netduel.ns3_scenarios.scenario import Asks, Outcomes, Phase, Scenario
+from netduel.settings import Settings
 
 _OF_ROLES = tuple(f"{role}." for role in ROLES)
 
@@ -100,6 +101,7 @@ class Simulation:
     def _read(self, running: bool) -> Step:
         message = self.simulator.observation
         asks, outcomes = self.scenario.read(message, not running)
+        self.scenario.turn += 1
         self._asks = asks if running else {}
         series = message.series()
         totals = None if running else self.scenario.totals(message)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from netduel import interface
+import netduel.settings
 from netduel.interface import Ask, Outcome, Role
 
 
@@ -16,7 +16,7 @@ class Agent(ABC):
     Draw random numbers from `self.rng`, which is seeded anew for each episode.
     """
 
-    Settings: ClassVar[type[Any]] = interface.Settings
+    Settings: ClassVar[type[Any]] = netduel.settings.Settings
     oracle: ClassVar[bool] = False
     """An oracle is shown `ask.truth`, and its results are labelled an upper bound."""
 

@@ -10,10 +10,11 @@ import torch
 from gymnasium import spaces
 from pydantic import Field
 
-from netduel.interface import Ask, Outcome, Role, Settings, UserError
+from netduel.interface import Ask, Outcome, Role, UserError
 from netduel.py_agents.agent import Agent
 from netduel.py_agents.mlp import Adam, Mlp
 from netduel.py_agents.replay import Replay
+from netduel.settings import Settings
 
 Width = Annotated[int, Field(ge=1, le=1024)]
 

@@ -6,8 +6,9 @@ import numpy as np
 from gymnasium import spaces
 from pydantic import Field
 
-from netduel.interface import Ask, Role, Settings, UserError
+from netduel.interface import Ask, Role, UserError
 from netduel.py_agents.agent import Agent
+from netduel.settings import Settings
 
 
 def nearest_stage(role: Role, observation: np.ndarray) -> int:

@@ -8,11 +8,12 @@ import torch
 from gymnasium import spaces
 from pydantic import Field
 
-from netduel.interface import Ask, Outcome, Role, Settings, UserError, unknown
+from netduel.interface import Ask, Outcome, Role, UserError, unknown
 from netduel.py_agents.agent import Agent
 from netduel.py_agents.mlp import Adam
 from netduel.py_agents.replay import Replay
 from netduel.py_agents.stacked import Linear, Network, Relu
+from netduel.settings import Settings
 
 
 class DqnSettings(Settings):

@@ -8,9 +8,10 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from netduel.interface import Ask, Outcome, Role, Settings
+from netduel.interface import Ask, Outcome, Role
 from netduel.py_agents.agent import Agent
 from netduel.py_agents.replay import Replay
+from netduel.settings import Settings
 
 
 class DtgrSettings(Settings):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from netduel import interface
+import netduel.settings
 from netduel.interface import Ask, Outcome, Role
 from netduel.py_agents.agent import Agent
 
@@ -13,7 +13,7 @@ from netduel.py_agents.agent import Agent
 class Fixed(Agent):
     """Plays one probability throughout."""
 
-    class Settings(interface.Settings):
+    class Settings(netduel.settings.Settings):
         probability: float | None = Field(None, ge=0, le=1)
         """This side's probability at the equilibrium, unless set."""
 
@@ -25,7 +25,7 @@ class Fixed(Agent):
 class PiController(Agent):
     """Steers the attack rate that its inspections find towards the equilibrium's."""
 
-    class Settings(interface.Settings):
+    class Settings(netduel.settings.Settings):
         smoothing: float = Field(0.002, gt=0, le=1)
         """The weight of one inspection in the estimated attack rate."""
         proportional: float = Field(1, ge=0, le=100)

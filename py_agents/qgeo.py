@@ -3,8 +3,9 @@
 import numpy as np
 from pydantic import Field
 
-from netduel.interface import Ask, Outcome, Settings
+from netduel.interface import Ask, Outcome
 from netduel.py_agents.agent import Agent
+from netduel.settings import Settings
 
 
 class QgeoSettings(Settings):

@@ -7,8 +7,9 @@ import numpy as np
 from gymnasium import spaces
 from pydantic import Field
 
-from netduel.interface import Ask, Outcome, Role, Settings, UserError
+from netduel.interface import Ask, Outcome, Role, UserError
 from netduel.py_agents.agent import Agent
+from netduel.settings import Settings
 
 GRID_POINTS = 201
 

@@ -7,9 +7,10 @@ import numpy as np
 import torch
 from pydantic import Field
 
-from netduel.interface import Ask, Outcome, Role, Settings
+from netduel.interface import Ask, Outcome, Role
 from netduel.py_agents.agent import Agent
 from netduel.py_agents.deception_rules import action_space, nearest_stage
+from netduel.settings import Settings
 
 
 class StageQSettings(Settings):

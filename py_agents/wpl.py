@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from netduel import interface
+import netduel.settings
 from netduel.interface import Ask, Outcome, Role
 from netduel.py_agents.agent import Agent
 
@@ -17,7 +17,7 @@ from netduel.py_agents.agent import Agent
 class Wpl(Agent):
     """Q-learning on one state values the two moves, and the policy climbs their difference."""
 
-    class Settings(interface.Settings):
+    class Settings(netduel.settings.Settings):
         learning_rate: float = Field(0.1, gt=0, le=1)
         """Of the action values (alpha)."""
         discount: float = Field(0.9, ge=0, lt=1)

@@ -48,8 +48,6 @@ class Jamming(netduel.Scenario):
         "follow": netduel.Preset("Moves with the jammer's rotation.", "jamming_rules:Follow"),
     }
 
-    slot = 0
-
     def roles(self):
         """A user sees its last action one-hot, the channels that it sensed free, and its ACK."""
         n = self.params.channels
@@ -59,8 +57,7 @@ class Jamming(netduel.Scenario):
         return {"defender": netduel.Role(self.params.users, seen, spaces.Discrete(n + 1), facts)}
 
     def read(self, message, last):
-        seen, slot = message["seen"].copy(), self.slot
-        self.slot += 1
+        seen, slot = message["seen"].copy(), self.turn
         outcomes = {"defender": [netduel.Outcome(slot - 1, seen[:, -1], seen)]} if slot else {}
         return {"defender": netduel.Ask(slot, seen)}, outcomes
 

@@ -3,12 +3,15 @@
 import dataclasses
 import json
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
 from netduel import registry, user_scenario
-from netduel.interface import ATTACKER, DEFENDER, Settings, unknown
+from netduel.interface import ATTACKER, DEFENDER, unknown
+
+if TYPE_CHECKING:
+    from netduel.settings import Settings
 
 
 def show(
@@ -20,7 +23,7 @@ def show(
     presets = {scenario: registry.presets(scenario) for scenario in registry.SCENARIOS}
     header = ["name", "default", "range", "meaning"]
     if name is None:
-        rows = [(s, registry.scenario(s).__doc__ or "", ", ".join(presets[s])) for s in presets]
+        rows = [(s, what, ", ".join(presets[s])) for s, what in registry.SCENARIOS.items()]
         print_table("Scenarios", ["name", "what happens", "agents"], rows)
         console.print(f"Studies for 'netduel reproduce': {', '.join(presets)}")
     elif name in presets or user_scenario.is_path(name):
@@ -69,7 +72,7 @@ def _fitting(name: str) -> dict[str, registry.Preset]:
 
 
 def parameter_rows(
-    model: type[Settings], chosen: Mapping[str, Any] | None = None
+    model: "type[Settings]", chosen: Mapping[str, Any] | None = None
 ) -> list[tuple[str, str, str, str]]:
     from netduel.experiments.validation import describe_range
 

@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 from google.protobuf.message import DecodeError
 
-from netduel.bridge.upstream import Program
+from netduel.bridge.upstream.program import Program
 from netduel.envs import ns3ai_messages as messages
 from netduel.interface import SimulatorError, UserError
 

@@ -8,14 +8,14 @@ from typing import Any
 
 from netduel import registry, user_scenario
 from netduel.analysis.record import SOURCE
-from netduel.experiments import user_code
+from netduel.experiments import user_agent
 from netduel.experiments.validation import validate
-from netduel.interface import ATTACKER, DEFENDER, ROLES, Settings, UserError, unknown
+from netduel.interface import ATTACKER, DEFENDER, ROLES, UserError, unknown
 from netduel.ns3_scenarios.scenario import Phase, Scenario
 from netduel.py_agents.agent import Agent
 from netduel.registry import Preset
-from netduel.user_files import Locate, from_here, local_files
-from netduel.user_files import fingerprint as fingerprint
+from netduel.settings import Settings
+from netduel.user_files import Locate, fingerprint, from_here, local_files
 
 MAX_STEPS = 10**8
 OUTSIDE = "(the caller)"
@@ -55,7 +55,7 @@ class RunConfig:
 def find_preset(scenario: str, role: str, use: str) -> Preset:
     presets = registry.presets(scenario).items()
     fitting = {name: fit for name, preset in presets if (fit := preset.playing(role))}
-    if user_code.is_user_code(use):
+    if user_agent.is_user_agent(use):
         return Preset(use, use)
     if use == OUTSIDE:
         return Preset(use, "agent:Agent")
@@ -68,8 +68,8 @@ def find_preset(scenario: str, role: str, use: str) -> Preset:
 def agent_class(preset: Preset) -> type[Agent] | None:
     if preset.algorithm is None:
         return None
-    if user_code.is_user_code(preset.algorithm):
-        return user_code.load_class(*user_code.split(preset.algorithm, Path))
+    if user_agent.is_user_agent(preset.algorithm):
+        return user_agent.load_class(*user_agent.split(preset.algorithm, Path))
     return pkgutil.resolve_name(f"netduel.py_agents.{preset.algorithm}")
 
 
@@ -108,8 +108,8 @@ def configure(
                 raise UserError(f"There are settings for the {role}, but no agent plays it.")
             continue
         use = label = uses[role]
-        if user_code.is_user_code(use):
-            path, label = user_code.split(use, locate)
+        if user_agent.is_user_agent(use):
+            path, label = user_agent.split(use, locate)
             use = f"{path}:{label}"
             for file in local_files(path):
                 files[f"{role}.{file.relative_to(path.parent)}"] = fingerprint(file)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, model_validator
 
-from netduel.interface import Settings
+from netduel.settings import Settings
 
 Rate = Annotated[float, Field(ge=1e-4, le=10)]
 Chance = Annotated[float, Field(ge=0, le=1)]

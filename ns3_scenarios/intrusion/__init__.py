@@ -10,7 +10,7 @@ from netduel.bridge.message import Message
 from netduel.interface import ATTACKER, DEFENDER, Ask, AtLeast, Outcome, Role
 from netduel.ns3_scenarios.intrusion.params import IntrusionParams
 from netduel.ns3_scenarios.intrusion.records import DefenderView, attacker_records, summarise
-from netduel.ns3_scenarios.leach.metrics import LABELS, field_metrics, field_totals, ratio
+from netduel.ns3_scenarios.leach.metrics import LABELS, field_metrics, field_totals
 from netduel.ns3_scenarios.scenario import (
     Asks,
     DuelScore,
@@ -19,12 +19,11 @@ from netduel.ns3_scenarios.scenario import (
     Phase,
     Scenario,
     Series,
+    ratio,
 )
 
 
 class Intrusion(Scenario[IntrusionParams]):
-    """Malicious sensors corrupt readings, and cluster heads spend energy to inspect them."""
-
     name = "intrusion"
     version = 1
     Params = IntrusionParams
@@ -48,7 +47,6 @@ class Intrusion(Scenario[IntrusionParams]):
     def __init__(self, params: IntrusionParams) -> None:
         super().__init__(params)
         self._defender = DefenderView(params)
-        self._batch = 0
 
     def program_settings(self) -> dict[str, Any]:
         return self.params.resolve()
@@ -81,8 +79,7 @@ class Intrusion(Scenario[IntrusionParams]):
 
     def read(self, message: Message, last: bool) -> tuple[Asks, Outcomes]:
         attacked, verdict, heard = message["records"].T
-        batch = self._batch
-        self._batch += 1
+        batch = self.turn
         asks, outcomes = {}, {}
         for name, records in (
             (DEFENDER, self._defender.records(attacked, verdict)),

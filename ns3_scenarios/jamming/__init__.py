@@ -15,8 +15,6 @@ WINDOW_SLOTS = 200
 
 
 class Jamming(Scenario[JammingParams]):
-    """Users hop between 802.15.4 channels to dodge a jammer and each other."""
-
     name = "jamming"
     version = 1
     Params = JammingParams
@@ -32,8 +30,6 @@ class Jamming(Scenario[JammingParams]):
         "collision_share": "Lost to collisions (share of slots)",
     }
     handover: ClassVar = {ATTACKER: {"jammer": "agent"}}
-
-    _slot = 0
 
     def duel_score(self) -> DuelScore:
         p = self.params
@@ -62,8 +58,7 @@ class Jamming(Scenario[JammingParams]):
         return roles
 
     def read(self, message: Message, last: bool) -> tuple[Asks, Outcomes]:
-        seen, slot = message["seen"].copy(), self._slot
-        self._slot += 1
+        seen, slot = message["seen"].copy(), self.turn
         asks = {DEFENDER: Ask(slot, seen, truth=message["forecast"].copy())}
         reward = seen[:, -1].astype(float)
         if cost := self.params.switch_cost:

@@ -277,6 +277,7 @@ main()
                               "ns3::NakagamiPropagationLossModel::*",
                               "ns3::lrwpan::LrWpanMac::PanId",
                               "ns3::lrwpan::LrWpanNetDevice::*"});
+    Simulator::SetScheduler(ObjectFactory("ns3::PriorityQueueScheduler"));
     Jamming(episode).Run();
     Simulator::Destroy();
     return 0;

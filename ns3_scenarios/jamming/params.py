@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
-from netduel.interface import Settings
+from netduel.settings import Settings
 
 Pattern = Literal["sweep", "reverse-sweep", "slow-sweep", "random", "reactive"]
 Metres = Annotated[float, Field(ge=-1e5, le=1e5)]

@@ -25,8 +25,6 @@ _BOUNDS = {
 
 
 class Leach(Scenario[LeachParams]):
-    """Battery-powered sensors report to a base station, through cluster heads or directly."""
-
     name = "leach"
     version = 1
     Params = LeachParams
@@ -37,8 +35,6 @@ class Leach(Scenario[LeachParams]):
     curves = ("alive",)
     labels: ClassVar = {**LABELS, "alive": "Nodes alive"}
     handover: ClassVar = {DEFENDER: {"protocol": "agent"}}
-
-    _round = 0
 
     @cached_property
     def _field(self) -> dict[str, Any]:
@@ -71,8 +67,7 @@ class Leach(Scenario[LeachParams]):
     def read(self, message: Message, last: bool) -> tuple[Asks, Outcomes]:
         if not self._agent_elects:
             return {}, {}
-        seen, done = message["seen"].copy(), self._round
-        self._round += 1
+        seen, done = message["seen"].copy(), self.turn
         asks = {DEFENDER: Ask(done, seen)}
         if done == 0:
             return asks, {}

@@ -1,6 +1,5 @@
 """What is measured on any sensor field: deaths, the fates of readings, and energy."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 from netduel.bridge.message import Message
 from netduel.interface import AtLeast
 from netduel.ns3_scenarios.leach.params import ACCOUNTS, Account
-from netduel.ns3_scenarios.scenario import Metrics
+from netduel.ns3_scenarios.scenario import Metrics, ratio
 
 LOSSES = ("sender_died", "channel_busy", "lost_to_head", "rejected", "head_died", "lost_to_base")
 DEATHS = ("first_death_round", "half_death_round", "last_death_round")
@@ -21,10 +20,6 @@ LABELS = {
     "energy_per_reading_j": "Energy per delivered reading (J)",
     "energy_j": "Energy spent (J)",
 }
-
-
-def ratio(part: float, whole: float) -> float:
-    return part / whole if whole else math.nan
 
 
 def field_totals(message: Message, counted: slice = slice(None)) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, model_validator
 
-from netduel.interface import Settings, UserError
+from netduel.interface import UserError
 from netduel.ns3_scenarios.jamming.params import Pattern
 from netduel.ns3_scenarios.leach.positions import (
     MAX_JOULES,
@@ -16,6 +16,7 @@ from netduel.ns3_scenarios.leach.positions import (
     MIN_JOULES,
     read_positions,
 )
+from netduel.settings import Settings
 
 Account = Literal["first-order-paper", "first-order-air", "cc2420"]
 ACCOUNTS: tuple[Account, ...] = get_args(Account)

@@ -26,8 +26,6 @@ TRAINING_WARM_UP_S = 2
 
 
 class Routing(Scenario[RoutingParams]):
-    """UAVs forward packets by position, past relays that drop and delay them."""
-
     name = "routing"
     version = 1
     Params = RoutingParams

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from netduel.ns3_scenarios.scenario import Metrics, Series
+from netduel.ns3_scenarios.scenario import Metrics, Series, ratio
 
 FATES = (
     "unaccounted",
@@ -39,31 +39,27 @@ LABELS = {
 } | {f"lost_{cause}_share": f"Lost: {cause.replace('_', ' ')} (share)" for cause in CAUSES}
 
 
-def _ratio(part: float, whole: float) -> float:
-    return part / whole if whole else math.nan
-
-
 def summarise(series: Series, totals: Mapping[str, float], nodes: int) -> Metrics:
     sent, node_seconds = totals["sent"], totals["seconds"] * nodes
     count = {name: int((series["fate"] == code).sum()) for code, name in enumerate(FATES)}
     delays = series["delay_s"][series["delivered"] == 1]
     median, p95 = np.percentile(delays, [50, 95]) if delays.size else (math.nan, math.nan)
     return {
-        "delivery_ratio": _ratio(count["delivered"], sent),
-        "delivery_bound": _ratio(np.nansum(series["best_chance"]), sent),
-        "connected_share": _ratio((series["best_chance"] > 0).sum(), sent),
-        "mean_delay_s": _ratio(delays.sum(), delays.size),
+        "delivery_ratio": ratio(count["delivered"], sent),
+        "delivery_bound": ratio(np.nansum(series["best_chance"]), sent),
+        "connected_share": ratio((series["best_chance"] > 0).sum(), sent),
+        "mean_delay_s": ratio(delays.sum(), delays.size),
         "median_delay_s": median,
         "p95_delay_s": p95,
-        "mean_hops": _ratio(np.nansum(series["hops"]), delays.size),
+        "mean_hops": ratio(np.nansum(series["hops"]), delays.size),
         "packets_sent": sent,
-        **{f"lost_{cause}_share": _ratio(count[cause], sent) for cause in CAUSES},
+        **{f"lost_{cause}_share": ratio(count[cause], sent) for cause in CAUSES},
         "unaccounted_packets": sent - sum(count.values()),
-        "link_failures_per_packet": _ratio(totals["link_failures"], sent),
+        "link_failures_per_packet": ratio(totals["link_failures"], sent),
         "control_packets_per_node_s": totals["control_packets"] / node_seconds,
         "control_bytes_per_node_s": totals["control_bytes"] / node_seconds,
-        "abnormal_caught_share": _ratio(totals["abnormal_suspects"], totals["abnormal_nodes"]),
-        "honest_accused_share": _ratio(totals["honest_suspects"], totals["honest_nodes"]),
-        "abnormal_mean_trust": _ratio(totals["abnormal_trust"], totals["abnormal_rated"]),
-        "honest_mean_trust": _ratio(totals["honest_trust"], totals["honest_rated"]),
+        "abnormal_caught_share": ratio(totals["abnormal_suspects"], totals["abnormal_nodes"]),
+        "honest_accused_share": ratio(totals["honest_suspects"], totals["honest_nodes"]),
+        "abnormal_mean_trust": ratio(totals["abnormal_trust"], totals["abnormal_rated"]),
+        "honest_mean_trust": ratio(totals["honest_trust"], totals["honest_rated"]),
     }

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field, model_validator
 
-from netduel.interface import Settings
+from netduel.settings import Settings
 
 MAX_NODES = 500
 MAX_PACKETS_PER_S = 2000

@@ -1,6 +1,5 @@
 """The spoofing scenario: its roles, messages and metrics."""
 
-import math
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -17,6 +16,7 @@ from netduel.ns3_scenarios.scenario import (
     Phase,
     Scenario,
     Series,
+    ratio,
 )
 from netduel.ns3_scenarios.spoofing import payoff
 from netduel.ns3_scenarios.spoofing.params import (
@@ -31,8 +31,6 @@ MOST_SPOOFED = 0.8
 
 
 class Spoofing(Scenario[SpoofingParams]):
-    """Bob tells Alice's frames from Eve's forgeries by a threshold on their channel responses."""
-
     name = "spoofing"
     version = 1
     Params = SpoofingParams
@@ -53,7 +51,6 @@ class Spoofing(Scenario[SpoofingParams]):
     }
     handover: ClassVar = {ATTACKER: {"eve": "agent"}}
 
-    _step = 0
     _eve_saw: np.ndarray | None = None
 
     def phases(self, steps: int, eval_steps: int) -> list[Phase]:
@@ -100,8 +97,7 @@ class Spoofing(Scenario[SpoofingParams]):
         return roles
 
     def read(self, message: Message, last: bool) -> tuple[Asks, Outcomes]:
-        seen, step = message["seen"].copy(), self._step
-        self._step += 1
+        seen, step = message["seen"].copy(), self.turn
         asks, outcomes = {DEFENDER: Ask(step, seen, truth=message["held_authentic"].copy())}, {}
         series = message.series()
         counts = {name: int(series[name]) for name in COUNTS}
@@ -128,8 +124,8 @@ class Spoofing(Scenario[SpoofingParams]):
 
     def metrics(self, series: Series, totals: Mapping[str, Any]) -> Metrics:
         alice, false_alarms, eve, misses = (float(series[name].sum()) for name in COUNTS)
-        false_alarm_rate = false_alarms / alice if alice else math.nan
-        miss_rate = misses / eve if eve else math.nan
+        false_alarm_rate = ratio(false_alarms, alice)
+        miss_rate = ratio(misses, eve)
         lost = series["lost_frames"].sum()
         share = eve / (alice + eve)
         attack_rate = share if self.params.eve else float(np.mean(self._attack_rates))

@@ -11,7 +11,8 @@ from pydantic import Field, StrictInt
 
 from netduel.analysis.record import flatten
 from netduel.experiments.validation import validate
-from netduel.interface import DEFAULT_TIMEOUT_S, Settings, UserError, unknown
+from netduel.interface import DEFAULT_TIMEOUT_S, UserError, unknown
+from netduel.settings import Settings
 
 MAX_RUNS = 10**6
 MAX_EVALUATIONS = 1000

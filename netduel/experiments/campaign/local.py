@@ -20,10 +20,10 @@ from pathlib import Path
 from netduel.bridge.server import describe_exit
 from netduel.experiments.campaign.folder import record_failure
 from netduel.experiments.campaign.plan import Job
-from netduel.experiments.config import fingerprint
 from netduel.experiments.run import execute
 from netduel.interface import SimulatorError, UserError
 from netduel.ns3_scenarios.scenario import Phase
+from netduel.user_files import fingerprint
 
 Executor = Callable[[Path, Sequence[Job], Callable[[float], None]], None]
 """Leaves a result or a failure for each job, and reports how many are done as it goes."""

@@ -13,8 +13,8 @@ from netduel import registry
 from netduel.analysis.record import FAILURE, MANIFEST, RESULT
 from netduel.experiments.campaign.file import CampaignFile, combinations
 from netduel.experiments.config import SETTING_PREFIXES, RunConfig, configure
-from netduel.experiments.user_code import Locate
 from netduel.interface import ATTACKER, DEFENDER, UserError
+from netduel.user_files import Locate
 
 TUNING, INPUTS, SET_ASIDE, SLURM, FILE = "tuning", "inputs", "set-aside", "slurm", "campaign.toml"
 OWN_NAMES = (TUNING, INPUTS, SET_ASIDE, SLURM, FILE, MANIFEST, RESULT, FAILURE, "report.html")

@@ -11,8 +11,8 @@ from netduel.experiments.campaign.file import parse
 from netduel.experiments.campaign.plan import Job, plan
 from netduel.experiments.campaign.seed_check import refuse_fixed_seeds
 from netduel.experiments.campaign.workshop import Progress, Workshop, workshop
-from netduel.experiments.user_code import Locate
 from netduel.interface import DEFENDER, unknown
+from netduel.user_files import Locate
 
 
 @dataclass(frozen=True)

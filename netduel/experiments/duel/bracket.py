@@ -10,7 +10,7 @@ from typing import Any
 
 from netduel import registry
 from netduel.analysis.record import training_steps
-from netduel.experiments import run_folder, user_code
+from netduel.experiments import run_folder, user_agent
 from netduel.experiments.campaign.plan import Job, folder_name
 from netduel.experiments.config import RunConfig, agent_class, configure, find_preset, learns
 from netduel.experiments.duel.request import Request
@@ -92,7 +92,7 @@ class Bracket:
     def _entrants(self, role: str, uses: list[str]) -> list[Contestant]:
         entrants: dict[str, Contestant] = {}
         for use in uses:
-            label = user_code.split(use, self._locate)[1] if user_code.is_user_code(use) else use
+            label = user_agent.split(use, self._locate)[1] if user_agent.is_user_agent(use) else use
             if label in entrants:
                 raise UserError(f"Two {role}s are named '{label}'. Keep one, or rename its class.")
             entrants[label] = Contestant(label, use)
@@ -100,8 +100,8 @@ class Bracket:
 
     def _learns(self, role: str, entrant: Contestant) -> bool:
         use = entrant.use
-        if user_code.is_user_code(use):
-            use = "{}:{}".format(*user_code.split(use, self._locate))
+        if user_agent.is_user_agent(use):
+            use = "{}:{}".format(*user_agent.split(use, self._locate))
         preset = find_preset(self._scenario, role, use)
         if learns(preset) and (agent_class(preset) or Agent).state_dict is Agent.state_dict:
             raise UserError(

@@ -10,8 +10,9 @@ from pydantic import Field
 
 from netduel import registry
 from netduel.experiments.validation import validate
-from netduel.interface import Settings, UserError
+from netduel.interface import UserError
 from netduel.ns3_scenarios.scenario import Scenario
+from netduel.settings import Settings
 
 
 class Request(Settings):

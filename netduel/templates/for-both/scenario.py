@@ -35,8 +35,6 @@ class Description(netduel.Scenario):
         "delivered": "Delivery rate (ACKs per slot)",
     }
 
-    slot = 0  # each episode gets a new instance
-
     def roles(self):
         """The sender sees its last channel, one-hot, and whether an ACK came."""
         seen = spaces.Box(0, 1, (self.params.channels + 1,), np.float32)
@@ -44,8 +42,7 @@ class Description(netduel.Scenario):
 
     def read(self, message, last):
         """The decision that is due, and what came of the one before. A row for each node."""
-        seen, slot = message["seen"].copy(), self.slot
-        self.slot += 1
+        seen, slot = message["seen"].copy(), self.turn
         asks = {"defender": netduel.Ask(slot, seen)}
         if slot == 0:
             return asks, {}

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from netduel.interface import Ask, Role, Settings
+from netduel.interface import Ask, Role
 from netduel.ns3_scenarios.scenario import Phase
 from netduel.ns3_scenarios.simulation import Simulation, Step
+from netduel.settings import Settings
 
 REHEARSAL_LENGTH = 2
 

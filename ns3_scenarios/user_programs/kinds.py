@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from netduel.interface import UserError
-from netduel.ns3_scenarios.cmake_project import CMakeProject
+from netduel.ns3_scenarios.user_programs.cmake_project import CMakeProject
 from netduel.user_files import local_files
 
 

@@ -8,9 +8,9 @@ import uuid
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from netduel.bridge import upstream_launcher as launcher
 from netduel.bridge.server import Server, describe_exit
 from netduel.bridge.simulator import is_debugged
+from netduel.bridge.upstream import launcher
 from netduel.interface import DEFAULT_TIMEOUT_S, SimulatorError, UserError
 
 _SHORTEST_NAP_S, _LONGEST_NAP_S = 10e-6, 0.01

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from netduel.interface import UserError, unknown
 from netduel.py_agents.agent import Agent
-from netduel.user_files import Locate as Locate
-from netduel.user_files import load_module
+from netduel.user_files import Locate, load_module
 
 
-def is_user_code(use: str) -> bool:
+def is_user_agent(use: str) -> bool:
     return use.rpartition(":")[0].endswith(".py") or use.endswith(".py")
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from netduel.bridge import segment
-from netduel.bridge.upstream_launcher import SHARED_MEMORY
-from netduel.bridge.upstream_process import Process
+from netduel.bridge.upstream.launcher import SHARED_MEMORY
+from netduel.bridge.upstream.process import Process
 from netduel.interface import SimulatorError, UserError
 
 # The sync object's bytes. The two sides change a semaphore strictly in turn and x86-64 keeps stores

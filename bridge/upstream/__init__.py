@@ -1,0 +1,1 @@
+"""Runs programs that were built with upstream ns3-ai, unchanged."""

@@ -1,0 +1,1 @@
+"""Builds and starts the program of a user's own scenario."""
