@@ -9,6 +9,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import torch
+
+
+def _sigmoid(x: np.ndarray) -> np.ndarray:
+    """In place. torch's is three times as fast as anything made of numpy's tanh or exp."""
+    torch.from_numpy(x).sigmoid_()
+    return x
 
 
 class Layer:
@@ -78,15 +85,17 @@ class Lstm(Layer):
         for gates in self._opened:
             if self._states:
                 gates += from_hidden @ self._states[-1][2]
-            sigmoids = gates[:, self._sigmoids]  # each is tanh(x / 2) / 2 + 1 / 2
-            sigmoids *= 0.5
-            np.tanh(gates, out=gates)
-            sigmoids *= 0.5
-            sigmoids += 0.5
-            cell = gates[:, admit] * gates[:, candidate]
+            proposed = gates[:, candidate]  # tanh(x) is 2 sigmoid(2 x) - 1
+            proposed += proposed
+            _sigmoid(gates)
+            proposed += proposed
+            proposed -= 1
+            cell = gates[:, admit] * proposed
             if self._states:
                 cell += gates[:, keep] * self._states[-1][0]
-            squashed = np.tanh(cell)
+            squashed = _sigmoid(cell + cell)
+            squashed += squashed
+            squashed -= 1
             self._states.append((cell, squashed, gates[:, emit] * squashed))
         return self._states[-1][2].swapaxes(1, 2)
 
