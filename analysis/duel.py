@@ -10,7 +10,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 
-from netduel.analysis import figures, stats
+from netduel.analysis import figures, stats, tables
 from netduel.analysis.sections import Plot, Section, Table
 
 Results = Mapping[str, Any]
@@ -46,6 +46,11 @@ def scores_table(results: Results) -> pd.DataFrame:
         }
 
     return pd.DataFrame(map(row, results["defenders"]))
+
+
+def scores_markdown(results: Results) -> str:
+    table = scores_table(results)
+    return tables.to_markdown(table.columns, tables.as_text(table))
 
 
 def _cross_play(results: Results) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """Comparison tables, and tables as CSV and LaTeX in which users' text stays text."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -94,6 +94,12 @@ def to_csv(table: pd.DataFrame) -> str:
     rows = table.to_dict("records")
     flat = [{k: v for item in row.items() for k, v in cells(*item).items()} for row in rows]
     return pd.DataFrame(flat).to_csv(index=False)
+
+
+def to_markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """For netduel's own docs; it escapes nothing."""
+    lines = [[name.capitalize() for name in header], ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def to_latex(table: pd.DataFrame) -> str:

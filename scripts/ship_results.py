@@ -1,7 +1,8 @@
 """Make a full study's folder the published one: python scripts/ship_results.py runs/paper
 
 Writes the package's results file, the figures in docs/papers, and the claims table in the paper's
-page, between the lines <!-- claims --> and <!-- /claims -->.
+page, between the lines <!-- claims --> and <!-- /claims -->. A duel's folder goes to the package
+and docs/duels.md likewise.
 """
 
 import gzip
@@ -13,9 +14,11 @@ import sys
 from pathlib import Path
 
 from netduel import registry
+from netduel.analysis import duel
 from netduel.analysis.record import FORMAT, read_json
 from netduel.analysis.runs import collect
 from netduel.analysis.stored import SHIPPED
+from netduel.experiments.duel.request import compose, parse
 from netduel.studies.reproduction import MARKER, campaigns_of, claims_markdown
 
 ROOT = Path(__file__).parents[1]
@@ -42,7 +45,24 @@ def entry(run, folder):
     }
 
 
-def main(folder: Path) -> None:
+def fill(page: Path, marker: str, table: str) -> None:
+    start, end = f"<!-- {marker} -->", f"<!-- /{marker} -->"
+    text = re.sub(f"(?s){start}.*{end}", lambda _: f"{start}\n{table}\n{end}", page.read_text())
+    page.write_text(text)
+
+
+def ship_duel(folder: Path) -> None:
+    results = read_json(folder / duel.RESULTS)
+    name = results["scenario"]["name"]
+    if results["request"] != parse(compose(name, False, {})).model_dump(mode="json"):
+        sys.exit("Only a scenario's own full duel is published.")
+    packed = gzip.compress(json.dumps(results, separators=(",", ":")).encode(), mtime=0)
+    (ROOT / "netduel" / "studies" / name / f"{duel.RESULTS}.gz").write_bytes(packed)
+    shutil.copyfile(folder / "figures" / "cross-play.png", ROOT / "docs" / f"duel-{name}.png")
+    fill(ROOT / "docs" / "duels.md", name, duel.scores_markdown(results))
+
+
+def ship_study(folder: Path) -> None:
     held = read_json(folder / MARKER)
     name = held["study"]
     runs = collect([folder / part for part in campaigns_of(name, quick=False)])
@@ -58,12 +78,9 @@ def main(folder: Path) -> None:
         shutil.copyfile(
             folder / "figures" / f"{figure.name}.png", papers / f"{name}-{figure.name}.png"
         )
-    page = papers / f"{name}.md"
-    table = f"<!-- claims -->\n{claims_markdown(claims)}\n<!-- /claims -->"
-    page.write_text(
-        re.sub(r"(?s)<!-- claims -->.*<!-- /claims -->", lambda _: table, page.read_text())
-    )
+    fill(papers / f"{name}.md", "claims", claims_markdown(claims))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    source = Path(sys.argv[1])
+    (ship_duel if (source / duel.RESULTS).exists() else ship_study)(source)

@@ -17,6 +17,7 @@ from netduel.analysis.report import sections_for, write_report
 from netduel.analysis.runs import collect
 from netduel.analysis.sections import NothingToDraw, Plot, Section, Table
 from netduel.analysis.stats import Estimate
+from netduel.analysis.tables import to_markdown
 from netduel.experiments.campaign.file import read_text
 from netduel.experiments.campaign.runner import Campaign, beside
 from netduel.experiments.run_folder import refuse_occupied, write_json
@@ -99,8 +100,7 @@ def claims_table(claims: Sequence[dict[str, Any]]) -> pd.DataFrame:
 
 def claims_markdown(claims: Sequence[dict[str, Any]]) -> str:
     table = claims_table(claims)
-    rows = [table.columns.str.capitalize(), ["---"] * table.shape[1], *table.to_numpy()]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return to_markdown(table.columns, table.to_numpy())
 
 
 def conclude(
