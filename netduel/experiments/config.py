@@ -171,7 +171,8 @@ def _check_cast(scenario: str, described: Scenario, agents: Mapping[str, AgentCo
     roles = described.roles()
     if strangers := roles.keys() - set(ROLES):
         raise unknown(f"role in {described.name}", min(strangers), ROLES)
-    if vacant := min(roles.keys() - agents.keys(), default=None):
+    playing = {name for name, a in agents.items() if find_preset(scenario, name, a.use).algorithm}
+    if vacant := min(roles.keys() - playing, default=None):
         raise UserError(
             f"These parameters hand the {vacant} to an agent. Name one with --{vacant}."
         )

@@ -25,8 +25,10 @@ SMALL = {
     "intrusion": {"nodes": 12, "malicious": 4, "periods": 5, "batch": 10},
     "routing": {"nodes": 12, "area_m": 700, "warm_up_s": 1},
 }
-# In the usual test these stay small, as at their limits a step takes up to a minute.
-CAPS = {"nodes": 60, "periods": 50, "warm_up_s": 3, "flows": 40, "antennas": 9, "batch": 500}
+# Lengths of time stay short. So do sizes in the usual test: at their limits a step takes a minute.
+CAPS = {"warm_up_s": 3, "stage_s": 200}
+if "NETDUEL_EXAMPLES" not in os.environ:
+    CAPS |= {"nodes": 60, "periods": 50, "flows": 40, "antennas": 9, "batch": 500, "pool": 64}
 
 
 def values_of(annotation, metadata=(), cap=None):
@@ -58,14 +60,13 @@ def values_of(annotation, metadata=(), cap=None):
 @st.composite
 def requests(draw, name):
     fields, presets = registry.scenario(name).Params.model_fields, registry.presets(name)
-    caps = {} if "NETDUEL_EXAMPLES" in os.environ else CAPS
     agents = {
         role: draw(st.sampled_from([None, *(k for k, p in presets.items() if p.playing(role))]))
         for role in ("defender", "attacker")
     }
     keys = draw(st.lists(st.sampled_from(list(fields)), min_size=1, max_size=5, unique=True))
     drawn = {
-        k: draw(values_of(fields[k].annotation, fields[k].metadata, caps.get(k))) for k in keys
+        k: draw(values_of(fields[k].annotation, fields[k].metadata, CAPS.get(k))) for k in keys
     }
     return agents, SMALL.get(name, {}) | drawn
 

@@ -43,8 +43,9 @@ def test_eve_cannot_outspend_the_attack_rate():
 def test_an_attacker_trains_even_if_the_defender_does_not(play):
     _, record = play("spoofing", "gap", 5, 5, attacker="ddpg")
     assert [*record["metrics"]] == ["train", "eval"] and record["saved_agents"] == ["attacker"]
-    with pytest.raises(UserError, match="Name one with --attacker"):
-        play("spoofing", "gap", eve="agent")
+    for scripted in (None, "steady"):
+        with pytest.raises(UserError, match="Name one with --attacker"):
+            play("spoofing", "gap", attacker=scripted, eve="agent")
 
 
 def test_jammers_silence_a_leach_field_as_far_as_they_cover_it(play):
