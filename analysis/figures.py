@@ -157,18 +157,22 @@ def plot_sweep(
     )
     keys = values if numeric else values.map(lambda v: "none" if v is None or v != v else str(v))
     levels = sorted(set(keys)) if numeric else list(dict.fromkeys(keys))
+    is_log = numeric and levels[0] > 0 and levels[-1] / levels[0] >= 50
+    # Many agents' intervals would hide each other, so they stand a little apart.
+    crowded = numeric and not is_log and len(levels) > 1 and runs.agent.nunique() > 4
+    dodge = 0.4 * np.diff(levels).min() if crowded else 0
     styles = {}
     for index, (name, style, own) in enumerate(_agents(runs.assign(_key=keys))):
         found = {key: stats.mean_of(rows, metric) for key, rows in own.groupby("_key")}
         shift = 0.5 * ((index + 0.5) / runs.agent.nunique() - 0.5)
-        at = [key if numeric else levels.index(key) + shift for key in found]
+        at = [key + dodge * shift if numeric else levels.index(key) + shift for key in found]
         styles[name] = style if numeric else style | {"linestyle": "none"}
         means = [estimate.mean for estimate in found.values()]
         sns.lineplot(x=at, y=means, ax=ax, estimator=None, mew=0, **styles[name])
         draw_estimates(ax, at, [*found.values()], style["color"], upright=True)
     if not numeric:
         ax.set_xticks(range(len(levels)), [as_text(textwrap.shorten(v, 20)) for v in levels])
-    elif levels[0] > 0 and levels[-1] / levels[0] >= 50:
+    elif is_log:
         ax.set_xscale("log")
     elif len(levels) <= 8:
         ax.set_xticks(levels, [f"{level:g}" for level in levels])
