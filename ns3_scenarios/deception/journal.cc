@@ -25,6 +25,7 @@ DrawWiring(const DeceptionTopology& net, Recording& recording)
             recording.Place(router,
                             1 + 4.0 * (i + 1) / (routers.GetN() + 1),
                             1.5 - 3 * (row + 0.5) / net.chains.size());
+            recording.SetRole(router, Recording::PLAIN, "router");
             recording.Wire(std::exchange(last, router), router);
         }
         recording.Wire(last, net.server->GetId());
@@ -37,6 +38,8 @@ DrawWiring(const DeceptionTopology& net, Recording& recording)
     recording.Place(net.decoyHost->GetId(), 5.5, -0.7);
     recording.Wire(net.attacker->GetId(), net.gateway->GetId());
     recording.Wire(net.client->GetId(), net.gateway->GetId());
+    recording.SetRole(net.client->GetId(), Recording::PLAIN, "client");
+    recording.SetRole(net.gateway->GetId(), Recording::PLAIN, "gateway");
     recording.SetRole(net.attacker->GetId(), Recording::ATTACKER, "attacker");
     recording.SetRole(net.decoyHost->GetId(), Recording::HEAD, "decoy host");
 }
@@ -58,7 +61,7 @@ FollowControl(const Network& network, Recording& recording)
     Connect<Ipv4Address, uint32_t>(network.scanner, "Token", [&, server](auto, auto token) {
         if (network.controller->GetService()->HasToken(token))
         {
-            recording.SetRole(server, Recording::DEAD, "server, held by the attacker");
+            recording.SetRole(server, Recording::DEAD, "server (held)");
         }
     });
 }

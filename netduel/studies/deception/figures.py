@@ -131,20 +131,16 @@ def when_decoys_pay(results: Results, axes: Any) -> None:
     for (rate, own), colour, marker in zip(by_rate, (GREEN, BLUE, ORANGE), "os^", strict=True):
         line = _best_utilities(params, attack_rates=(rate,))[0]
         axes[0].plot(line, color=colour)
-        middle = line.size * 7 // 10
+        axes[0].plot([], marker=marker, markersize=3.5, color=colour, label=f"{rate:g}")
         for count, cell in own.groupby("decoys"):
             found = stats.mean_of(cell, "utility")
             axes[0].errorbar(
                 count, found.mean, found.high - found.mean, fmt=marker, color=colour, ms=3.5, lw=0.8
             )
-        axes[0].annotate(
-            f"Attack rate {rate:g}",
-            (middle, line[middle]),
-            (0, 5),
-            textcoords="offset points",
-            color=colour,
-            ha="center",
-        )
+    axes[0].legend(
+        title=RATE, title_fontsize=7, ncols=3, loc="lower right", frameon=False, columnspacing=1
+    )
+    axes[0].set_ylim(bottom=0.2)
     axes[0].set(
         xlabel="Decoys", ylabel="Utility at the best period", xticks=sorted(set(rows.decoys))
     )
@@ -158,7 +154,8 @@ def when_decoys_pay(results: Results, axes: Any) -> None:
     )
     axes[1].contour(rates, times, gains, [0], colors="black", linewidths=1)
     axes[1].set(
-        xlabel=RATE, ylabel="Time to examine an answer (s)", title="Decoys pay above the line"
+        xlabel=RATE, ylabel="Time to examine an answer (s)", title="Decoys pay right of the line"
     )
+    axes[1].locator_params(axis="x", nbins=4)
     label = f"Utility with {params.decoys} decoys, less with none"
     axes[1].figure.colorbar(filled, ax=axes[1], label=label, ticks=np.linspace(-0.2, 0.2, 5))

@@ -39,11 +39,11 @@ def _routers(ax: Axes, paths: list[str], rows: dict[str, float]) -> dict[str, Po
     ends = {}
     for path in paths:
         hops = path.split()[1:]
-        points = [(1.0, 0.0), *((2 + 0.8 * i, rows[path]) for i in range(len(hops)))]
+        points = [(1.0, 0.0), *((2 + 0.95 * i, rows[path]) for i in range(len(hops)))]
         for link in pairwise(points):
             _line(ax, [*link])
-        for at, address in zip(points[1:], hops, strict=True):
-            _node(ax, at, _host(address))
+        for at in points[1:]:
+            _node(ax, at, "router")
         ends[path] = points[-1]
     _line(ax, [(0, 0.6), (1, 0)])
     _node(ax, (0, 0.6), "attacker")
@@ -65,7 +65,7 @@ def _truth(ax: Axes, layout: pd.DataFrame, rows: dict[str, float]) -> None:
         for path, end in ends.items():
             used = path in set(own.routers)
             _line(
-                ax, [end, (4.3, end[1]), (5.8, y)], colour if used else GREY, 1.3 if used else 0.4
+                ax, [end, (4.5, end[1]), (5.8, y)], colour if used else GREY, 1.3 if used else 0.4
             )
         _node(
             ax, (5.8, y), f"{name}\n{' '.join(map(_host, own.address))}", colour, event == "service"
@@ -77,7 +77,7 @@ def _belief(ax: Axes, events: pd.DataFrame, layout: pd.DataFrame, rows: dict[str
     traced = events[(events.event == "traced") & events.routers.isin(list(rows))]
     traced = traced.drop_duplicates("address", keep="last")
     ends = _routers(ax, list(traced.routers.unique()), rows)
-    services = set(events.address[events.event == "token"])
+    latest = events[events.event.isin(["traced", "token"])].groupby("address").event.last()
     current = dict(zip(zip(layout.address, layout.routers, strict=True), layout.event, strict=True))
     traced = traced.iloc[np.argsort(-traced.routers.map(rows).to_numpy(), kind="stable")]
     for y, host in zip(np.linspace(1.5, -1.5, len(traced)), traced.itertuples(), strict=True):
@@ -85,12 +85,12 @@ def _belief(ax: Axes, events: pd.DataFrame, layout: pd.DataFrame, rows: dict[str
         colour = {"service": ORANGE, "decoy": BLUE, None: GREY}[truth]
         _line(
             ax,
-            [ends[host.routers], (4.3, rows[host.routers]), (5.4, y)],
+            [ends[host.routers], (4.5, rows[host.routers]), (5.4, y)],
             colour,
             1 if truth else 0.4,
         )
         _node(ax, (5.4, y), _host(host.address), colour, truth == "service")
-        notes = ["gave a token"] * (host.address in services) + ["gone"] * (truth is None)
+        notes = ["gave a token"] * (latest[host.address] == "token") + ["gone"] * (truth is None)
         ax.text(5.7, y, ", ".join(notes), color=colour, size=6, va="center")
     ax.set_title(f"The attacker's map of the last {MEMORY_S} s: {len(traced)} hosts")
 
