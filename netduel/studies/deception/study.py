@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -206,7 +205,6 @@ OURS = [
     ),
 ]
 
-_ONE: dict[str, Any] = {"seeds": 1}
 STUDY = Study(
     "Topology deception (DTG-DDPG)",
     "He Weizhen, Tan Jinglei, Zhang Shuai, Cheng Guozhen, Zhang Fan and Guo Yunfei, 'Multi-Stage "
@@ -248,8 +246,7 @@ STUDY = Study(
             "agents": ["ddpg", "oracle"],
             "sweep": {"transitions": ["coupled"]},
         },
-        "closed-form": _ONE | {"eval_steps": 10},
         "decoys": {"seeds": 2, "eval_steps": 8},
-        "map": _ONE,
+        "map": {},
     },
 )
