@@ -58,8 +58,9 @@ def _legend(ax: Axes) -> None:
 
 
 def _log_periods(ax: Axes) -> None:
-    ax.set(yscale="log", ylim=(4, 70), xlabel=RATE, ylabel="Period (s)")
-    ax.set_yticks([5, 10, 20, 50], ["5", "10", "20", "50"])
+    ax.set(yscale="log", ylim=(4, 110), xlabel=RATE, ylabel="Period (s)")
+    ax.set_yticks([5, 10, 20, 50, 100], ["5", "10", "20", "50", "100"])
+    ax.locator_params(axis="x", nbins=4)
     ax.yaxis.set_minor_formatter(NullFormatter())
 
 
@@ -78,7 +79,7 @@ def learning(results: Results, axes: Any) -> None:
                 )
         ax.set_yscale("symlog", linthresh=0.01, linscale=0.4)
         ax.set(ylim=(-0.001, 2), xlim=(0, None), xlabel="Stages of training")
-        ax.set_ylabel("Gap to the oracle (from the model)")
+        ax.set_ylabel("Gap to the oracle\n(from the model)")
         ax.yaxis.set_major_formatter(PercentFormatter(1, 0))
     _legend(ax)
 
@@ -108,6 +109,7 @@ def both_choices(results: Results, axes: Any) -> None:
         ax.plot(game.rates, best, "s-", color="black", markersize=3, label="oracle")
     _log_periods(axes[0])
     axes[1].set(xlabel=RATE, ylabel="Decoys", yticks=range(0, game.params.decoys + 1, 5))
+    axes[1].locator_params(axis="x", nbins=4)
     _legend(axes[0])
 
 

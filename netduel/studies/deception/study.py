@@ -85,7 +85,7 @@ def _return_is_score(results: Results, transitions: str) -> Finding:
 
 
 def _gap(results: Results, agent: str, transitions: str, campaign: str = "main") -> stats.Estimate:
-    return stats.mean_of(_rows(results, agent, transitions, campaign), "oracle_gap")
+    return stats.estimate(_rows(results, agent, transitions, campaign).oracle_gap.round(12))
 
 
 def _decoys_add(results: Results, metric: str, rate: float, examine_s: float) -> stats.Estimate:
