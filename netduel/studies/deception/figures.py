@@ -60,7 +60,7 @@ def _legend(ax: Axes) -> None:
 def _log_periods(ax: Axes) -> None:
     ax.set(yscale="log", ylim=(4, 110), xlabel=RATE, ylabel="Period (s)")
     ax.set_yticks([5, 10, 20, 50, 100], ["5", "10", "20", "50", "100"])
-    ax.locator_params(axis="x", nbins=4)
+    ax.locator_params(axis="x", nbins=5)
     ax.yaxis.set_minor_formatter(NullFormatter())
 
 
@@ -109,7 +109,7 @@ def both_choices(results: Results, axes: Any) -> None:
         ax.plot(game.rates, best, "s-", color="black", markersize=3, label="oracle")
     _log_periods(axes[0])
     axes[1].set(xlabel=RATE, ylabel="Decoys", yticks=range(0, game.params.decoys + 1, 5))
-    axes[1].locator_params(axis="x", nbins=4)
+    axes[1].locator_params(axis="x", nbins=5)
     _legend(axes[0])
 
 
@@ -158,6 +158,6 @@ def when_decoys_pay(results: Results, axes: Any) -> None:
     axes[1].set(
         xlabel=RATE, ylabel="Time to examine an answer (s)", title="Decoys pay right of the line"
     )
-    axes[1].locator_params(axis="x", nbins=4)
+    axes[1].locator_params(axis="x", nbins=5)
     label = f"Utility with {params.decoys} decoys, less with none"
     axes[1].figure.colorbar(filled, ax=axes[1], label=label, ticks=np.linspace(-0.2, 0.2, 5))
