@@ -91,7 +91,7 @@ def test_updates_are_those_of_torchs_autograd_and_adam():
 
     for _ in range(10):
         batch = agent._replay.sample(copy.deepcopy(agent.rng), 32)
-        state, action, reward, following, _ = (column[0] for column in batch)
+        state, action, reward, following, _ = (torch.tensor(column[0]) for column in batch)
         later = old_critic(torch.cat([following, old_actor(following)], 1)).detach()[:, 0]
         value = critic(torch.cat([state, action], 1))[:, 0]
         descend(critic, nn.functional.mse_loss(value, reward + 0.9 * later))
