@@ -6,6 +6,7 @@ Commands are forks of this process, so that the moments fall in their work and n
 
 import collections
 import contextlib
+import importlib
 import json
 import os
 import random
@@ -29,6 +30,19 @@ steps = 150
 eval_steps = 150
 timeout_s = {}
 """
+CAMPAIGN_IMPORTS = [
+    "netduel.cli.display",
+    "netduel.experiments.campaign.runner",
+    "netduel.ns3_scenarios.jamming",
+    "rich.progress",
+]
+RUN_IMPORTS = [
+    "netduel.py_agents.dqn",
+    "pandas",
+    "pyarrow.compute",
+    "pyarrow.csv",
+    "pyarrow.parquet",
+]
 RUN_FAULTS = ["kill simulator", "kill command", "stop simulator", "pause", "ctrl-c", "fill disk"]
 CAMPAIGN_FAULTS = [*RUN_FAULTS, "kill agent", "stop agent", "kill helper"]
 
@@ -187,21 +201,17 @@ class Arena:
 
 
 def main(rounds, seed=0):
-    import pyarrow.parquet  # noqa: F401
-
-    import netduel.cli.display
-    import netduel.experiments.campaign.runner
-    import netduel.studies.jamming.presets  # noqa: F401
-
+    for name in CAMPAIGN_IMPORTS:
+        importlib.import_module(name)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with tempfile.TemporaryDirectory() as folder:
         tempfile.tempdir = os.environ["TMPDIR"] = folder
         arena = Arena(Path(folder), seed)
         try:
-            campaigns = max(rounds * 3 // 10, len(CAMPAIGN_FAULTS))
+            campaigns = max(rounds // 5, len(CAMPAIGN_FAULTS))
             arena.play(True, campaigns)
-            import torch  # noqa: F401
-
+            for name in RUN_IMPORTS:  # a campaign would load these in its fork server too
+                importlib.import_module(name)
             arena.play(False, rounds - campaigns)
         finally:
             subprocess.run(["umount", "--lazy", arena.disk], check=True)
