@@ -19,8 +19,6 @@ from netduel.ns3_scenarios.scenario import Asks, Metrics, Outcomes, Phase, Scena
 
 
 class Deception(Scenario[DeceptionParams]):
-    """A defender moves a service among decoys, and chooses how often, while an attacker scans."""
-
     name = "deception"
     version = 1
     Params = DeceptionParams
@@ -41,8 +39,6 @@ class Deception(Scenario[DeceptionParams]):
         "examine_s": "Time to examine an answer (s)",
         "defender.reward": "Reward (per stage)",
     }
-
-    _step = 0
 
     def phases(self, steps: int, eval_steps: int) -> list[Phase]:
         p = self.params
@@ -70,8 +66,7 @@ class Deception(Scenario[DeceptionParams]):
         return {DEFENDER: Role(1, seen, spaces.Box(low[:parts], high[:parts]), facts)}
 
     def read(self, message: Message, last: bool) -> tuple[Asks, Outcomes]:
-        p, step, played = self.params, self._step, message.series()
-        self._step += 1
+        p, step, played = self.params, self.turn, message.series()
         stage = int(message["coming_stage"])
         if p.observation == "told":
             values = [p.attack_rates[stage]]

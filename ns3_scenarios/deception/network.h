@@ -1,16 +1,16 @@
 #ifndef NETDUEL_DECEPTION_NETWORK_H
 #define NETDUEL_DECEPTION_NETWORK_H
 
+#include "ns3_scenarios/connect.h"
 #include "ns3_scenarios/episode.h"
 #include "ns3_scenarios/models/topology-deception/deception-client.h"
 #include "ns3_scenarios/models/topology-deception/deception-controller.h"
 #include "ns3_scenarios/models/topology-deception/network-scanner.h"
-#include "ns3_scenarios/routing/connect.h"
 
 namespace deception
 {
 
-using routing::Connect;
+using netduel::Connect;
 
 /** The nodes and their applications, as the parameters describe them. */
 struct Network

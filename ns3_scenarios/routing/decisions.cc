@@ -1,7 +1,6 @@
 #include "ns3_scenarios/routing/decisions.h"
 
 #include "ns3_scenarios/models/geo-routing/geo-routing-protocol.h"
-#include "ns3_scenarios/routing/connect.h"
 
 #include "ns3/double.h"
 #include "ns3/uinteger.h"

@@ -2,7 +2,6 @@
 
 #include "ns3_scenarios/models/geo-routing/geo-routing-protocol.h"
 #include "ns3_scenarios/models/misbehaving-relay/misbehaving-relay.h"
-#include "ns3_scenarios/routing/connect.h"
 
 #include "ns3/ipv4-l3-protocol.h"
 #include "ns3/llc-snap-header.h"

@@ -3,7 +3,6 @@
 
 #include "ns3_scenarios/models/geo-routing/geo-routing-protocol.h"
 #include "ns3_scenarios/models/geo-routing/gpsr-policy.h"
-#include "ns3_scenarios/routing/connect.h"
 #include "ns3_scenarios/routing/decisions.h"
 #include "ns3_scenarios/routing/ledger.h"
 

@@ -1,10 +1,16 @@
 #ifndef NETDUEL_ROUTING_SETTINGS_H
 #define NETDUEL_ROUTING_SETTINGS_H
 
+#include "ns3_scenarios/connect.h"
 #include "ns3_scenarios/episode.h"
+
+#include "ns3/packet.h"
 
 namespace routing
 {
+
+using netduel::Connect;
+using PacketPtr = ns3::Ptr<const ns3::Packet>;
 
 /** One episode's parameters. Their meanings and defaults are in params.py. */
 struct Settings

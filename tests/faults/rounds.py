@@ -1,4 +1,4 @@
-"""Harms runs and campaigns at random moments: python tests/faults/rounds.py ROUNDS [SEED]
+"""Harms commands at random moments: python tests/faults/rounds.py CAMPAIGNS RUNS [SEED]
 
 It moves into namespaces of its own, where it inherits every orphan and has a small disk to fill.
 Commands are forks of this process, so that the moments fall in their work and not in imports.
@@ -200,7 +200,7 @@ class Arena:
         return "unharmed" if status == 0 else "resumed"
 
 
-def main(rounds, seed=0):
+def main(campaigns, runs, seed=0):
     for name in CAMPAIGN_IMPORTS:
         importlib.import_module(name)
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -208,11 +208,10 @@ def main(rounds, seed=0):
         tempfile.tempdir = os.environ["TMPDIR"] = folder
         arena = Arena(Path(folder), seed)
         try:
-            campaigns = max(rounds // 5, len(CAMPAIGN_FAULTS))
             arena.play(True, campaigns)
             for name in RUN_IMPORTS:  # a campaign would load these in its fork server too
                 importlib.import_module(name)
-            arena.play(False, rounds - campaigns)
+            arena.play(False, runs)
         finally:
             subprocess.run(["umount", "--lazy", arena.disk], check=True)
 

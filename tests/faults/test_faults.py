@@ -17,7 +17,7 @@ def test_each_kind_of_fault_loses_nothing():
     if subprocess.run(probe).returncode:
         pytest.skip("needs user namespaces")
     script = Path(__file__).with_name("rounds.py")
-    done = subprocess.run([sys.executable, script, "15"], capture_output=True, text=True)
+    done = subprocess.run([sys.executable, script, "9", "6"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert len(done.stdout.splitlines()) == 15 and "resumed" in done.stdout
 

@@ -1,14 +1,11 @@
-#ifndef NETDUEL_ROUTING_CONNECT_H
-#define NETDUEL_ROUTING_CONNECT_H
+#ifndef NETDUEL_CONNECT_H
+#define NETDUEL_CONNECT_H
 
 #include "ns3/abort.h"
 #include "ns3/object.h"
-#include "ns3/packet.h"
 
-namespace routing
+namespace netduel
 {
-
-using PacketPtr = ns3::Ptr<const ns3::Packet>;
 
 /** Connects a lambda to a trace source with the given arguments, which must exist. */
 template <typename... Args>
@@ -20,6 +17,6 @@ Connect(ns3::Ptr<ns3::Object> source, const std::string& name, auto listener)
         source->GetInstanceTypeId() << " has no trace source " << name);
 }
 
-} // namespace routing
+} // namespace netduel
 
 #endif
