@@ -77,6 +77,11 @@ def learns(preset: Preset) -> bool:
     return (agent_class(preset) or Agent).learn is not Agent.learn
 
 
+def fixed_params(kind: type[Scenario], role: str, preset: Preset) -> dict[str, Any]:
+    """The parameters that choosing this agent sets."""
+    return {**(kind.handover.get(role, {}) if preset.algorithm else {}), **preset.params}
+
+
 def default_agents(scenario: str) -> dict[str, str]:
     return {role: name for name, p in registry.presets(scenario).items() for role in p.default_for}
 
@@ -114,8 +119,7 @@ def configure(
             for file in local_files(path):
                 files[f"{role}.{file.relative_to(path.parent)}"] = fingerprint(file)
         preset = find_preset(scenario, role, use)
-        handover = kind.handover.get(role, {}) if preset.algorithm else {}
-        fixed = {**handover, **preset.params}
+        fixed = fixed_params(kind, role, preset)
         for name, value in fixed.items():
             if params.setdefault(name, value) != value or any(name in e for e in evaluations):
                 raise UserError(f"The agent '{label}' needs {name}={value}; leave {name} unset.")

@@ -16,6 +16,7 @@ from netduel.experiments.config import (
     RunConfig,
     configure,
     find_preset,
+    fixed_params,
     learns,
     spaces_of,
 )
@@ -109,6 +110,8 @@ def plan_evaluation(
         for name, value in kept[role]["settings"].items()
     }
     fixed = {name for agent in saved["agents"].values() for name in agent["fixes"]}
+    for role in uses.keys() - kept.keys():  # a newcomer replaces what the run's parameters chose
+        fixed |= fixed_params(kind, role, find_preset(scenario, role, uses[role])).keys()
     params = {name: value for name, value in saved["params"].items() if name not in fixed}
     headline = next(phase for phase in saved["phases"] if phase["name"] == "eval")
     config = configure(
