@@ -2,7 +2,6 @@
 
 import functools
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -19,11 +18,11 @@ NOTES = [
     "A learned attacker bounds the worst case from one side only. A gap proves a weakness, but a "
     "small gap means only that these attackers found none.",
     "a/b is the agent a, trained against b while b stood still. a+b is a, trained while b learned "
-    "too. A defender's own attacker was trained against it, frozen. Its worst attacker is chosen "
-    "for each seed in the cross-play, and then scored on new random streams.",
+    "too. A defender's own attacker was trained against it, frozen. Its worst attacker is the one "
+    "with the worst mean in the cross-play, and is then scored on new random streams.",
 ]
 PREVIEW = "This is a preview, with fewer seeds and shorter runs. Do not cite it."
-_PARTS = {"scripted": "scripted attacker", "own": "own attacker", "worst": "worst attacker found"}
+_PARTS = {"scripted": "against scripted", "own": "against own", "worst": "against worst"}
 
 
 def spread(values: Sequence[float]) -> dict[str, Any]:
@@ -35,14 +34,12 @@ def spread(values: Sequence[float]) -> dict[str, Any]:
 
 def scores_table(results: Results) -> pd.DataFrame:
     def row(entry: Mapping[str, Any]) -> dict[str, Any]:
-        worst = Counter(entry["worst"]["attackers"])
-        usual, times = worst.most_common(1)[0]
         return {
             "defender": entry["defender"],
-            "runs": worst.total(),
+            "runs": len(entry["gap"]["seeds"]),
             **{name: stats.estimate(entry[part]["seeds"]) for part, name in _PARTS.items()},
             "gap": stats.estimate(entry["gap"]["seeds"]),
-            "most often worst": f"{usual} ({times} of {worst.total()})",
+            "worst attacker": entry["worst"]["attacker"],
         }
 
     return pd.DataFrame(map(row, results["defenders"]))

@@ -61,7 +61,7 @@ def duel(
     parts = [summary.section(results), summary.details(results), provenance(collect([out]))]
     with progress_bars() as update:
         page = write_report(parts, out, update, f"Duel in {results['scenario']['name']}")
-    table = parts[0].tables[0].frame.drop(columns="most often worst")
+    table = parts[0].tables[0].frame.drop(columns="against own")
     title = results["score"]["metric"] + (" (a preview)" if quick else "")
     print_table(title, table.columns, as_text(table))
     print_lines([f"Wrote {page} and {out / summary.RESULTS}"])

@@ -1,13 +1,17 @@
+import gzip
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 import torch
 
 import netduel
+from netduel import registry
+from netduel.analysis.duel import scores_markdown
 from netduel.experiments.campaign.rerun import compare, kept_campaign
 from netduel.experiments.campaign.runner import Campaign
-from netduel.experiments.duel.request import compose
+from netduel.experiments.duel.request import compose, parse
 from netduel.experiments.duel.runner import Duel
 from netduel.interface import UserError
 from netduel.user_files import from_here
@@ -29,7 +33,7 @@ def test_a_learner_breaks_a_fixed_pattern_and_gains_nothing_on_uniform_hopping(c
     cycle, uniform = results["defenders"]
     assert results["reference"]["value"] == pytest.approx(5 / 9)
     assert cycle["scripted"]["mean"] == pytest.approx(2 / 3, abs=0.001)
-    assert cycle["worst"]["attackers"] == ["dqn/cycle"] * 2 and cycle["worst"]["mean"] < 0.1
+    assert cycle["worst"]["attacker"] == "dqn/cycle" and cycle["worst"]["mean"] < 0.1
     assert cycle["gap"]["mean"] == pytest.approx(2 / 3 - cycle["worst"]["mean"], abs=0.001)
     assert uniform["scripted"]["mean"] == pytest.approx(5 / 9, abs=0.025)
     assert min(uniform["own"]["mean"], uniform["worst"]["mean"]) > 5 / 9 - 0.025
@@ -93,3 +97,13 @@ def test_a_learner_that_saves_nothing_cannot_be_frozen(tmp_path):
     (tmp_path / "mine.py").write_text(source)
     with pytest.raises(UserError, match="has no state_dict"):
         duel(agents=[f"{tmp_path}/mine.py:Mine"])
+
+
+@pytest.mark.parametrize("scenario", ["jamming", "spoofing", "intrusion"])
+def test_the_published_duels_are_those_of_this_code(scenario):
+    root = Path(__file__).parents[2]
+    packed = (root / "netduel" / "studies" / scenario / "duel.json.gz").read_bytes()
+    results = json.loads(gzip.decompress(packed))
+    assert results["scenario"]["version"] == registry.scenario(scenario).version
+    assert results["request"] == parse(compose(scenario, False, {})).model_dump(mode="json")
+    assert scores_markdown(results) in (root / "docs" / "duels.md").read_text()

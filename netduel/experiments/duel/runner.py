@@ -70,7 +70,8 @@ class Duel:
         runs = reused = 0
         for stage, jobs in stages.items():
             if stage == FINAL:
-                jobs = list({job.folder: job for *_, job in self._finals(out)}.values())
+                finals = (self._finals(out, side.label) for side in self._bracket.defenders)
+                jobs = self._jobs({p.folder: p for own in finals for p in own.values()}.values())
             runs += len(jobs)
             reused += sum(folder.is_done(out, job) for job in jobs)
             shop.work(stage, jobs)
@@ -84,46 +85,46 @@ class Duel:
             raise UserError(f"{out / job.folder} has no value for {self._score.metric}.")
         return value
 
-    def _finals(self, out: Path) -> Iterable[tuple[str, str, Job]]:
-        """For each defender and seed: its scripted attacker, its own, and the worst in matches."""
+    def _scores(self, out: Path, pairing: Pairing) -> list[float]:
+        return [self._score_of(out, job) for job in self._jobs([pairing])]
+
+    def _finals(self, out: Path, defender: str) -> dict[str, Pairing]:
+        """Against its scripted attacker, its own, and the one that was worst in the matches.
+
+        That goes by the mean over seeds. Two frozen policies can lock into a cycle, so that one
+        match says little.
+        """
         bracket, pick = self._bracket, max if self._score.lower_is_better else min
-        for label in bracket.scripted:
-            for seed in self._seeds:
-                scores = {
-                    other.label: self._score_of(out, bracket.matches[label, other.label].job(seed))
-                    for other in bracket.attackers
-                }
-                opponents = {
-                    "scripted": bracket.scripted[label],
-                    "own": bracket.own[label],
-                    "worst": pick(scores, key=scores.__getitem__),
-                }
-                for part, attacker in opponents.items():
-                    yield label, part, bracket.finals[label, attacker].job(seed)
+        worst = pick(
+            (attacker.label for attacker in bracket.attackers),
+            key=lambda attacker: sum(self._scores(out, bracket.matches[defender, attacker])),
+        )
+        opponents = {"scripted": bracket.scripted[defender], "own": bracket.own[defender]}
+        return {
+            part: bracket.finals[defender, attacker]
+            for part, attacker in (opponents | {"worst": worst}).items()
+        }
 
     def results(self, out: Path) -> dict[str, Any]:
         """What duel.json holds, once every run is done."""
         from netduel.analysis.duel import spread
 
         score, sign = self._score, -1 if self._score.lower_is_better else 1
-        finals: dict[str, dict[str, list[Job]]] = {}
-        for label, part, job in self._finals(out):
-            finals.setdefault(label, {}).setdefault(part, []).append(job)
         defenders = []
-        for label, parts in finals.items():
-            values = {p: [self._score_of(out, job) for job in jobs] for p, jobs in parts.items()}
-            row: dict[str, Any] = {"defender": label}
-            for part, jobs in parts.items():
-                attackers = [job.config.agents[ATTACKER].label for job in jobs]
-                row[part] = spread(values[part]) | {"attackers": attackers}
+        for side in self._bracket.defenders:
+            finals = self._finals(out, side.label)
+            values = {part: self._scores(out, pairing) for part, pairing in finals.items()}
+            row: dict[str, Any] = {"defender": side.label}
+            for part, pairing in finals.items():
+                row[part] = {"attacker": pairing.config.agents[ATTACKER].label}
+                row[part] |= spread(values[part])
             for name, part in (("gap", "worst"), ("own_gap", "own")):
                 pairs = zip(values["scripted"], values[part], strict=True)
                 row[name] = spread([sign * (before - after) for before, after in pairs])
             defenders.append(row)
         cross_play: dict[str, dict[str, Any]] = {}
         for (label, attacker), pairing in self._bracket.matches.items():
-            scores = [self._score_of(out, job) for job in self._jobs([pairing])]
-            cross_play.setdefault(label, {})[attacker] = spread(scores)
+            cross_play.setdefault(label, {})[attacker] = spread(self._scores(out, pairing))
         known = {"name": score.reference_name, "value": score.reference}
         return {
             "format": FORMAT,
