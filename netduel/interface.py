@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import errno
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,13 @@ class UserError(Exception):
 
 class SimulatorError(Exception):
     """The simulator died or stopped answering. The message ends with its output."""
+
+
+DISK_FULL = "The disk is full. Free some space and run this again."
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> UserError:

@@ -1,6 +1,5 @@
 """The command line. Each command imports its work when it runs, so that help is quick."""
 
-import errno
 import signal
 import sys
 
@@ -20,7 +19,7 @@ from netduel.cli import (
     trace,
     where,
 )
-from netduel.interface import SimulatorError, UserError
+from netduel.interface import DISK_FULL, SimulatorError, UserError, is_disk_full
 
 app = typer.Typer(
     help="Learning defenders against attackers on packet-level ns-3 networks.",
@@ -54,7 +53,7 @@ def main() -> None:
         print(f"error: {error.filename}: {error.strerror}", file=sys.stderr)
         sys.exit(2)
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        if not is_disk_full(error):
             raise
-        print("error: The disk is full. Free some space and run this again.", file=sys.stderr)
+        print(f"error: {DISK_FULL}", file=sys.stderr)
         sys.exit(1)

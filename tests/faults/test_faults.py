@@ -48,3 +48,14 @@ def test_sixteen_environments_at_once_each_play_their_own_episode():
         together = list(pool.map(play, envs, range(16)))
         assert together == [play(envs[0], seed) for seed in range(16)]
     assert len(set(map(tuple, together))) == 16
+
+
+def test_a_full_disk_in_a_campaigns_run_is_one_line(cli, tmp_path):
+    source = "import netduel\nclass Full(netduel.Agent):\n    def act(self, *_):\n"
+    (tmp_path / "full.py").write_text(source + "        open('/dev/full', 'wb', 0).write(b'x')\n")
+    (tmp_path / "grid.toml").write_text(
+        'scenario = "jamming"\nagents = ["full.py:Full"]\nseeds = 1'
+    )
+    done = cli("campaign", "grid.toml", "--out=out")
+    assert done.returncode == 1 and "The disk is full" in done.stdout
+    assert "Traceback" not in done.stdout + done.stderr

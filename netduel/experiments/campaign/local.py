@@ -21,7 +21,7 @@ from netduel.bridge.server import describe_exit
 from netduel.experiments.campaign.folder import record_failure
 from netduel.experiments.campaign.plan import Job
 from netduel.experiments.run import execute
-from netduel.interface import SimulatorError, UserError
+from netduel.interface import DISK_FULL, SimulatorError, UserError, is_disk_full
 from netduel.ns3_scenarios.scenario import Phase
 from netduel.user_files import fingerprint
 
@@ -161,7 +161,8 @@ def _work(task: Task, job: Job, news: Connection) -> None:
     except (UserError, SimulatorError) as error:
         news.send(str(error))
     except Exception as error:
-        news.send(f"{type(error).__name__}: {error}\n{traceback.format_exc()}")
+        details = f"{type(error).__name__}: {error}\n{traceback.format_exc()}"
+        news.send(DISK_FULL if is_disk_full(error) else details)
 
 
 def _run(out: Path, job: Job, news: Connection) -> None:
