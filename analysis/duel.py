@@ -74,7 +74,7 @@ def plot_cross_play(results: Results, ax: Axes) -> Axes:
     labels = {"xticklabels": True, "yticklabels": True, "annot_kws": {"size": 6}}
     sns.heatmap(means, ax=ax, annot=True, fmt=".2f", cmap=colours, cbar_kws=bar, **labels)
     if (known := results["reference"]) and (scale := ax.collections[0].colorbar):
-        scale.ax.axhline(known["value"], color="k", lw=1, ls="--")
+        scale.ax.axhline(known["value"], color="r", lw=1.2, ls="--")
     ax.set_xticks(ax.get_xticks(), means.columns, rotation=45, ha="right", rotation_mode="anchor")
     ax.set(xlabel="Attacker", ylabel="Defender")
     ax.tick_params(length=0)
@@ -116,7 +116,7 @@ def section(results: Results) -> Section:
                 "cross-play",
                 "Every defender against every attacker, both frozen: means over seeds.",
                 functools.partial(plot_cross_play, results),
-                inches=(2.4 + 0.3 * columns, 1.5 + 0.24 * rows),
+                inches=(2.4 + 0.3 * columns, max(3.4, 1.5 + 0.24 * rows)),
             ),
             Plot(
                 "gaps",

@@ -13,7 +13,7 @@ from netduel.bridge.simulator import Simulator
 from netduel.experiments.config import configure
 from netduel.experiments.run import execute
 
-REPEATS = 5
+REPEATS = 3
 # The cheapest agents that are asked at every step, and the length of an episode.
 TRIVIAL = {
     "jamming": ({"defender": "cycle"}, 5000),
