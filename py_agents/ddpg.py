@@ -11,8 +11,9 @@ from gymnasium import spaces
 from pydantic import Field
 
 from netduel.interface import Ask, Outcome, Role, UserError
+from netduel.py_agents.adam import Adam
 from netduel.py_agents.agent import Agent
-from netduel.py_agents.mlp import Adam, Mlp
+from netduel.py_agents.network import Network, dense
 from netduel.py_agents.replay import Replay
 from netduel.settings import Settings
 
@@ -74,11 +75,13 @@ class Ddpg(Agent):
         self._middle, self._reach = (high + low) / 2, np.maximum((high - low) / 2, 1e-12)
 
         self._features, actions = spaces.flatdim(role.observation_space), low.size
-        actor = [self._features, *settings.hidden, actions]
+        actor = self._sizes = [self._features, *settings.hidden, actions]
         critic = [self._features + actions, *settings.hidden, 1]
-        self._actor, self._target_actor = Mlp(actor, rng), Mlp(actor, rng)
-        self._critic, self._target_critic = Mlp(critic, rng), Mlp(critic, rng)
-        for values in self._actor.layers[-1]:  # start in the middle, where tanh is steep
+        networks = [Network(*dense(1, *sizes)) for sizes in (actor, actor, critic, critic)]
+        for network in networks:
+            network.draw_weights(rng)
+        self._actor, self._target_actor, self._critic, self._target_critic = networks
+        for values in self._actor.layers[-1].weights.values():  # start where tanh is steep
             values[:] = rng.uniform(-0.003, 0.003, values.shape)
         self._move_targets(1)
         self._actor_adam = Adam(self._actor.parameters, settings.learning_rate)
@@ -108,7 +111,7 @@ class Ddpg(Agent):
 
     def act(self, ask: Ask, explore: bool) -> np.ndarray:
         s = self.settings
-        unit = np.tanh(self._actor(self._state(ask.observation)))
+        unit = np.tanh(self._actor(self._state(ask.observation)[None])[0])
         if names := self.role.facts.get("action_names"):  # the policy behind the exploration
             greedy = self._to_action(unit).mean(axis=0).ravel()
             self._greedy = {f"greedy_{name}": v for name, v in zip(names, greedy, strict=True)}
@@ -138,21 +141,21 @@ class Ddpg(Agent):
         s = self.settings
         size = self.role.nodes * s.batch
         state, action, target, following, discount = (
-            column.reshape(size, -1) for column in self._replay.sample(self.rng, s.batch)
+            column.reshape(1, size, -1) for column in self._replay.sample(self.rng, s.batch)
         )
         if s.discount:
             next_action = np.tanh(self._target_actor(following))
-            target += discount * self._target_critic(np.concatenate([following, next_action], 1))
+            target += discount * self._target_critic(np.concatenate([following, next_action], 2))
 
         # The critic descends its mean squared error.
-        error = self._critic(np.concatenate([state, action], 1)) - target
-        self._critic_adam.step(self._critic.parameter_gradient(2 / size * error))
+        error = self._critic(np.concatenate([state, action], 2)) - target
+        self._critic_adam.step(self._critic.gradient(2 / size * error))
 
         # The actor climbs the critic's mean value, through the critic's action inputs and tanh.
         chosen = np.tanh(self._actor(state))
-        self._critic(np.concatenate([state, chosen], 1))
-        slope = self._critic.input_gradient(np.full_like(error, -1 / size))[:, self._features :]
-        self._actor_adam.step(self._actor.parameter_gradient(slope * (1 - chosen * chosen)))
+        self._critic(np.concatenate([state, chosen], 2))
+        slope = self._critic.input_gradient(np.full_like(error, -1 / size))[..., self._features :]
+        self._actor_adam.step(self._actor.gradient(slope * (1 - chosen * chosen)))
 
         if s.discount:
             self._move_targets(s.tau)
@@ -171,7 +174,7 @@ class Ddpg(Agent):
 
     def state_dict(self) -> dict[str, Any]:
         return {
-            "sizes": self._actor.sizes,
+            "sizes": self._sizes,
             "actor": torch.tensor(self._actor.parameters),
             "critic": torch.tensor(self._critic.parameters),
             "steps": self._steps,
@@ -179,8 +182,8 @@ class Ddpg(Agent):
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        if state["sizes"] != self._actor.sizes:
-            raise RuntimeError(f"its layers are {state['sizes']}, not {self._actor.sizes}")
+        if state["sizes"] != self._sizes:
+            raise RuntimeError(f"its layers are {state['sizes']}, not {self._sizes}")
         self._actor.parameters[:] = state["actor"].numpy()
         self._critic.parameters[:] = state["critic"].numpy()
         self._move_targets(1)

@@ -4,15 +4,14 @@ import math
 from typing import Any
 
 import numpy as np
-import torch
 from gymnasium import spaces
 from pydantic import Field
 
 from netduel.interface import Ask, Outcome, Role, UserError, unknown
+from netduel.py_agents.adam import Adam
 from netduel.py_agents.agent import Agent
-from netduel.py_agents.mlp import Adam
+from netduel.py_agents.network import Network, dense
 from netduel.py_agents.replay import Replay
-from netduel.py_agents.stacked import Linear, Network, Relu
 from netduel.settings import Settings
 
 
@@ -71,14 +70,8 @@ class Dqn(Agent):
         self._series: dict[str, float] = {}
 
     def _network(self) -> Network:
-        copies, hidden = self._copies, self.settings.hidden
-        return Network(
-            Linear(copies, self._features, hidden),
-            Relu(),
-            Linear(copies, hidden, hidden),
-            Relu(),
-            Linear(copies, hidden, self._actions),
-        )
+        hidden = self.settings.hidden
+        return Network(*dense(self._copies, self._features, hidden, hidden, self._actions))
 
     def _state_after(self, observation: np.ndarray) -> np.ndarray:
         """The network's input once this observation has come."""
@@ -133,8 +126,7 @@ class Dqn(Agent):
         return series
 
     def state_dict(self) -> dict[str, Any]:
-        weights = {name: torch.tensor(values) for name, values in self._online.weights.items()}
-        return {"network": weights, "steps": self._steps}
+        return {"network": self._online.save(), "steps": self._steps}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self._online.load(state["network"])

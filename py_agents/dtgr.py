@@ -1,15 +1,14 @@
 """DTGR (Zhang and Qiu): one deep Q-network, shared by all nodes, that values each possible hop."""
 
-import copy
 from typing import Any
 
 import numpy as np
-import torch
 from pydantic import Field
-from torch import Tensor, nn
 
 from netduel.interface import Ask, Outcome, Role
+from netduel.py_agents.adam import Adam
 from netduel.py_agents.agent import Agent
+from netduel.py_agents.network import Network, dense
 from netduel.py_agents.replay import Replay
 from netduel.settings import Settings
 
@@ -41,22 +40,6 @@ class DtgrSettings(Settings):
     """The rate, per update, of the running average of the weights that evaluation uses."""
 
 
-class _Linear(nn.Module):
-    """Draws its starting weights from the agent's generator. Inputs are (1, batch, inputs)."""
-
-    def __init__(self, inputs: int, outputs: int, rng: np.random.Generator) -> None:
-        super().__init__()
-        self.weight, self.bias = (
-            nn.Parameter(
-                torch.from_numpy(rng.uniform(-1, 1, (1, rows, outputs)) / inputs**0.5).float()
-            )
-            for rows in (inputs, 1)
-        )
-
-    def forward(self, x: Tensor) -> Tensor:
-        return torch.baddbmm(self.bias, x, self.weight)
-
-
 class Dtgr(Agent):
     """Deep Q-learning over a packet's hops, from each neighbour's features."""
 
@@ -68,21 +51,11 @@ class Dtgr(Agent):
         self._columns = role.facts["features"]
         self._kept = np.ones(self._columns.stop, np.float32)
         self._kept[role.facts["columns"]["trust"]] = settings.use_trust
-        self._online = nn.Sequential(
-            _Linear(self._kept.size, settings.hidden, rng),
-            nn.ReLU(),
-            _Linear(settings.hidden, settings.hidden, rng),
-            nn.ReLU(),
-            _Linear(settings.hidden, 1, rng),
-        )
-        self._target = copy.deepcopy(self._online).requires_grad_(False)
-        self._average = copy.deepcopy(self._target)
-        # NumPy views of the same memory: for a dozen rows, torch's overhead would dominate.
-        self._weights = {
-            explore: [p.detach().numpy()[0] for p in network.parameters()]
-            for explore, network in ((True, self._online), (False, self._average))
-        }
-        self._optimiser: torch.optim.Adam | None = None
+        sizes = self._kept.size, settings.hidden, settings.hidden, 1
+        self._online, self._target, self._average = (Network(*dense(1, *sizes)) for _ in range(3))
+        self._online.draw_weights(rng)
+        self._target.parameters[:] = self._average.parameters[:] = self._online.parameters
+        self._adam = Adam(self._online.parameters, settings.learning_rate)
         self._replay = Replay(settings.replay)
         self._updates = 0
         self._series: dict[str, float] = {}
@@ -92,9 +65,8 @@ class Dtgr(Agent):
 
     def values(self, rows: np.ndarray, explore: bool = False) -> np.ndarray:
         """The value of each candidate, in units of the reward."""
-        w1, b1, w2, b2, w3, b3 = self._weights[explore]
-        hidden = np.maximum(np.maximum(self._features(rows) @ w1 + b1, 0) @ w2 + b2, 0)
-        return (hidden @ w3 + b3)[:, 0] / self.settings.reward_scale
+        network = self._online if explore else self._average
+        return network(self._features(rows)[None]).ravel() / self.settings.reward_scale
 
     def act(self, ask: Ask, explore: bool) -> np.ndarray:
         assert ask.mask is not None
@@ -120,45 +92,32 @@ class Dtgr(Agent):
         if self._replay.added >= s.warm_up and self._replay.added % s.update_every == 0:
             self._update()
 
-    @torch.no_grad()
-    def _targets(self, reward: Tensor, following: Tensor, mask: Tensor) -> Tensor:
-        values = torch.full(mask.shape, -torch.inf)
-        values[mask] = self._target(following[mask][None]).flatten()
-        return reward + self.settings.discount * values.amax(2).nan_to_num(neginf=0)
-
     def _update(self) -> None:
         s = self.settings
-        chosen, reward, following, mask = map(
-            torch.from_numpy, self._replay.sample(self.rng, s.batch)
-        )
-        targets = self._targets(reward, following, mask)
-        loss = nn.functional.mse_loss(self._online(chosen)[..., 0], targets)
-        if self._optimiser is None:
-            self._optimiser = torch.optim.Adam(
-                self._online.parameters(), s.learning_rate, fused=True
-            )
-        self._optimiser.zero_grad()
-        loss.backward()
-        self._optimiser.step()
-        self._series = {"loss": loss.item()}
+        chosen, reward, following, mask = self._replay.sample(self.rng, s.batch)
+        values = np.full(mask.shape, -np.inf, np.float32)
+        values[mask] = self._target(following[mask][None]).ravel()
+        best = np.where(mask.any(axis=2), values.max(axis=2), 0)
+        error = self._online(chosen) - (reward + s.discount * best)[..., None]
+        self._adam.step(self._online.gradient(2 / s.batch * error))
+        self._series = {"loss": float(np.vdot(error, error)) / s.batch}
 
         self._updates += 1
         if self._updates % s.target_every == 0:
-            self._target.load_state_dict(self._online.state_dict())
+            self._target.parameters[:] = self._online.parameters
         rate = max(s.averaging, 1 / self._updates)  # so that the random start leaves no trace
-        for average, online in zip(self._weights[False], self._weights[True], strict=True):
-            average += rate * (online - average)
+        self._average.parameters += rate * (self._online.parameters - self._average.parameters)
 
     def series(self) -> dict[str, float]:
         series, self._series = self._series, {}
         return series
 
     def state_dict(self) -> dict[str, Any]:
-        networks = {"online": self._online.state_dict(), "average": self._average.state_dict()}
+        networks = {"online": self._online.save(), "average": self._average.save()}
         return networks | {"updates": self._updates}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self._online.load_state_dict(state["online"])
-        self._target.load_state_dict(state["online"])
-        self._average.load_state_dict(state["average"])
+        self._online.load(state["online"])
+        self._target.load(state["online"])
+        self._average.load(state["average"])
         self._updates = state["updates"]

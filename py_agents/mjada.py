@@ -4,7 +4,8 @@ import numpy as np
 from pydantic import Field
 
 from netduel.py_agents.dqn import Dqn, DqnSettings
-from netduel.py_agents.stacked import Linear, Lstm, Network, Relu
+from netduel.py_agents.lstm import Lstm
+from netduel.py_agents.network import Network, dense
 
 
 class MjadaSettings(DqnSettings):
@@ -21,10 +22,7 @@ class Mjada(Dqn):
     def _network(self) -> Network:
         copies, hidden = self._copies, self.settings.hidden
         return Network(
-            Lstm(copies, self._features, hidden),
-            Linear(copies, hidden, hidden),
-            Relu(),
-            Linear(copies, hidden, self._actions),
+            Lstm(copies, self._features, hidden), *dense(copies, hidden, hidden, self._actions)
         )
 
     def reset(self) -> None:

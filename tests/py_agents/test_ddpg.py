@@ -71,7 +71,8 @@ def test_it_pays_now_for_a_later_reward_only_if_it_looks_ahead(discount, termina
 
 def as_torch(network):
     layers = []
-    for weight, bias in network.layers:
+    for layer in network.layers[::2]:
+        weight, bias = layer.weights["weight"][0], layer.weights["bias"][0, 0]
         layers += [nn.Linear(*weight.shape), nn.ReLU()]
         layers[-2].load_state_dict({"weight": torch.tensor(weight.T), "bias": torch.tensor(bias)})
     return nn.Sequential(*layers[:-1])

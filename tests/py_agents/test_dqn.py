@@ -6,8 +6,9 @@ from numpy.random import default_rng
 
 from netduel.interface import Ask, Outcome, Role, UserError
 from netduel.py_agents.dqn import Dqn
+from netduel.py_agents.lstm import Lstm
 from netduel.py_agents.mjada import Mjada
-from netduel.py_agents.stacked import Linear, Lstm, Network, Relu
+from netduel.py_agents.network import Network, dense
 
 ROLE = Role(2, spaces.Box(0, 1, (2,)), spaces.Discrete(2))
 
@@ -59,7 +60,7 @@ def test_values_converge_to_the_discounted_sum():
 
 @pytest.mark.parametrize("memory", [1, 4])
 def test_values_and_gradients_are_those_of_torchs_layers_for_each_node(memory):
-    network, rng = Network(Lstm(3, 5, 8), Linear(3, 8, 6), Relu(), Linear(3, 6, 2)), default_rng(0)
+    network, rng = Network(Lstm(3, 5, 8), *dense(3, 8, 6, 2)), default_rng(0)
     network.draw_weights(rng)
     x, slope = (rng.normal(size=s).astype(np.float32) for s in [(3, 7, memory, 5), (3, 7, 2)])
     values = network(x)
