@@ -58,13 +58,16 @@ class Finding:
     estimate: Estimate | None = None
 
 
+Rule = Callable[[Results], Finding]
+
+
 @dataclass(frozen=True)
 class Claim:
     id: str
     claim: str
     """What is measured and the rule that judges it, in a sentence."""
     paper: float | str | None
-    judge: Callable[[Results], Finding]
+    judge: Rule
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,11 @@ class Study:
     figures: Sequence[Figure]
     quick: Mapping[str, Mapping[str, Any]]
     """The campaigns of a preview, each with the top-level keys that it replaces."""
+
+
+def ratio_of(first: pd.DataFrame, second: pd.DataFrame, metric: str) -> Estimate:
+    """`first` over `second`, paired by seed."""
+    return stats.estimate(first.set_index("seed")[metric] / second.set_index("seed")[metric])
 
 
 def between(estimate: Estimate, low: float, high: float) -> Finding:

@@ -1,7 +1,5 @@
 """The claims of the intrusion-detection paper."""
 
-from collections.abc import Callable
-
 import pandas as pd
 
 from netduel.analysis import stats
@@ -13,18 +11,19 @@ from netduel.studies.claims import (
     Figure,
     Finding,
     Results,
+    Rule,
     Study,
     above,
     all_of,
     below,
     exactly,
     near,
+    ratio_of,
 )
 from netduel.studies.intrusion import figures
 
 GAME = IntrusionParams()
 AMPLITUDE, SETTLING = "attack_amplitude", "settling_packets"
-Rule = Callable[[Results], Finding]
 
 
 def _indifferent(results: Results) -> Finding:
@@ -92,10 +91,6 @@ def _steadier(campaign: str, agent: str, sign: int) -> Rule:
     return judge
 
 
-def _ratio(first: pd.DataFrame, second: pd.DataFrame, metric: str) -> stats.Estimate:
-    return stats.estimate(first.set_index("seed")[metric] / second.set_index("seed")[metric])
-
-
 def _exploration_ripples(results: Results) -> Finding:
     greedy = results.select("greedy")
     end = greedy.eval_steps.iloc[0]
@@ -104,14 +99,16 @@ def _exploration_ripples(results: Results) -> Finding:
 
 
 def _damps_the_swings(results: Results) -> Finding:
-    return below(_ratio(results.select("head"), results.select("gradient"), AMPLITUDE), 0.5)
+    return below(ratio_of(results.select("head"), results.select("gradient"), AMPLITUDE), 0.5)
 
 
 def _inspects_less(other: str) -> Rule:
     def judge(results: Results) -> Finding:
         rows = results.select("lifetime")
         rows = rows.assign(rate=rows.inspections / rows.game_packets)
-        return below(_ratio(rows[rows.agent == "wpl-app"], rows[rows.agent == other], "rate"), 0.8)
+        return below(
+            ratio_of(rows[rows.agent == "wpl-app"], rows[rows.agent == other], "rate"), 0.8
+        )
 
     return judge
 

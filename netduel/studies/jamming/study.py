@@ -11,6 +11,7 @@ from netduel.studies.claims import (
     Figure,
     Finding,
     Results,
+    Rule,
     Study,
     above,
     all_of,
@@ -22,7 +23,6 @@ from netduel.studies.claims import (
 # The paper measures while its agents still learn and explore.
 CUMULATIVE, CONVERGED = "train.success_rate", "train.late_success_rate"
 TOLERANCE = 0.02
-Rule = Callable[[Results], Finding]
 
 
 def _late_loss(results: Results, agent: str) -> stats.Sample:

@@ -9,10 +9,6 @@ MIN_DELIVERY = 0.1
 """Below this the base station counts as out of range."""
 
 
-def per_seed(rows: pd.DataFrame, metric: str, agent: str) -> pd.Series:
-    return rows[rows.agent == agent].set_index("seed")[metric]
-
-
 def best_share(rows: pd.DataFrame) -> float:
     return rows.groupby("head_share").energy_per_reading_j.mean().idxmin()
 

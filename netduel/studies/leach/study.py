@@ -1,7 +1,5 @@
 """The claims of the two LEACH papers."""
 
-from collections.abc import Callable
-
 import pandas as pd
 
 from netduel.analysis import stats
@@ -10,21 +8,22 @@ from netduel.studies.claims import (
     Figure,
     Finding,
     Results,
+    Rule,
     Study,
     above,
     below,
     between,
     exactly,
+    ratio_of,
 )
 from netduel.studies.leach import figures
-from netduel.studies.leach.measures import best_share, cost_ratios, per_seed
+from netduel.studies.leach.measures import best_share, cost_ratios
 
 FIRST, LAST = "first_death_round", "last_death_round"
 PUBLISHED_DEATHS = {
     "direct": {0.25: (55, 117), 0.5: (109, 234), 1.0: (217, 468)},
     "leach": {0.25: (394, 665), 0.5: (932, 1312), 1.0: (1848, 2608)},
 }
-Rule = Callable[[Results], Finding]
 
 
 def _deaths(id: str, agent: str, title: str, tolerance: float) -> list[Claim]:
@@ -50,7 +49,7 @@ def _deaths(id: str, agent: str, title: str, tolerance: float) -> list[Claim]:
 
 
 def _gain(rows: pd.DataFrame, metric: str, agent: str, other: str) -> stats.Estimate:
-    return stats.estimate(per_seed(rows, metric, agent) / per_seed(rows, metric, other))
+    return ratio_of(rows[rows.agent == agent], rows[rows.agent == other], metric)
 
 
 def _outlives(metric: str, factor: float, campaign: str = "lifetime", **where: str) -> Rule:

@@ -14,6 +14,7 @@ from netduel.studies.claims import (
     Finding,
     MissingRuns,
     Results,
+    Rule,
     Study,
     above,
     all_of,
@@ -25,7 +26,6 @@ DELIVERY, DELAY = "delivery_ratio", "mean_delay_s"
 BASELINES = ("gpsr", "qngpsr", "qgeo")
 NODES, SHARES = (40, 60, 80, 100, 120), (0.05, 0.1, 0.15, 0.2, 0.25)
 CENTRE = {"nodes": 80, "abnormal_share": 0.15, "graded": False}
-Rule = Callable[[Results], Finding]
 
 
 def _headline(results: Results, agent: str) -> pd.DataFrame:
