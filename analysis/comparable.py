@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from netduel.analysis.record import SOURCE, differences, identity, training_steps
+from netduel.analysis.record import SOURCE, differences, identity, param_column, training_steps
 from netduel.analysis.stored import Run, published_runs
 from netduel.interface import ATTACKER, DEFENDER, UserError
 
@@ -28,7 +28,8 @@ def split(record: Mapping[str, Any], chosen: Collection[str]) -> tuple[dict, dic
     for key, value in values.items():
         owner, _, name = key.partition(".")
         if owner == "params":
-            (agent if name in chosen else world)[name] = value
+            column = param_column(name, record["display"]["headline"])
+            (agent if name in chosen else world)[column] = value
         elif owner == DEFENDER:
             swept = f"agent.{name}" in record.get("cell", {})
             (world if swept else agent)[f"agent.{name}" if swept else name] = value

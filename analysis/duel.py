@@ -78,6 +78,7 @@ def plot_cross_play(results: Results, ax: Axes) -> Axes:
     ax.set_xticks(ax.get_xticks(), means.columns, rotation=45, ha="right", rotation_mode="anchor")
     ax.set(xlabel="Attacker", ylabel="Defender")
     ax.tick_params(length=0)
+    ax.tick_params(axis="y", labelrotation=0)
     return ax
 
 

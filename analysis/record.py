@@ -1,7 +1,7 @@
 """Reads run.json, whose format docs/runs.md describes."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,9 @@ FORMAT = 1
 RESULT, FAILURE, MANIFEST = "run.json", "failure.json", "campaign.json"
 SOURCE = "scenario.file."
 """Starts the key of each file of a user's own scenario."""
+COLUMNS = {"run", "campaign", "scenario", "version", "agent", "attacker", "seed", "status"}
+COLUMNS |= {"cause", "upper_bound", "phase", "steps", "eval_steps", "setting"}
+"""Our own in tables of runs, beside the parameters and metrics."""
 _REQUIRED = {"format", "scenario", "agents", "seed", "config", "display"}
 
 
@@ -44,6 +47,11 @@ def training_steps(record: Mapping[str, Any]) -> int:
         return record["trained_in"]["steps"]
     phases = record["config"]["phases"]
     return sum(p["length"] for p in phases if p["learn"] and p["name"] != "eval")
+
+
+def param_column(name: str, metrics: Collection[str]) -> str:
+    """A parameter gives way to a metric of its name, and to our own columns."""
+    return f"params.{name}" if name in COLUMNS or name in metrics else name
 
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from netduel.analysis import comparable
-from netduel.analysis.record import training_steps
+from netduel.analysis.record import COLUMNS, param_column, training_steps
 from netduel.analysis.stats import AT_LEAST
 from netduel.analysis.stored import Run, find_runs
 from netduel.interface import ATTACKER, DEFENDER, UserError
@@ -61,11 +61,12 @@ def rows_of(runs: Sequence[Run], evaluations: bool = False, apart: bool = False)
     labels: dict[str, str] = {}
     for campaign in {run.campaign for run in runs} if apart else [None]:
         labels |= comparable.distinct([run for run in runs if campaign in (None, run.campaign)])
+    measured = {name for run in runs for name in run.record.get("metrics", {}).get("eval", ())}
     rows = [
         row | {"agent": labels[run.name]}
         for run in runs
         if run.name in labels
-        for row in _rows(run, evaluations)
+        for row in _rows(run, evaluations, measured)
     ]
     frame = pd.DataFrame(rows)
     for name in frame.columns[frame.columns.str.endswith(AT_LEAST)]:
@@ -76,12 +77,13 @@ def rows_of(runs: Sequence[Run], evaluations: bool = False, apart: bool = False)
     return frame
 
 
-def _rows(run: Run, evaluations: bool) -> Iterator[dict[str, Any]]:
+def _rows(run: Run, evaluations: bool, measured: set[str]) -> Iterator[dict[str, Any]]:
     record, config = run.record, run.record["config"]
     agents = config["agents"]
     for phase in config["phases"]:
         if phase["name"] != "eval" and not (evaluations and phase["name"].startswith("eval[")):
             continue
+        params = config["params"] | (phase["settings"] if evaluations else {})
         row = {
             "run": run.name,
             "campaign": run.campaign,
@@ -95,8 +97,7 @@ def _rows(run: Run, evaluations: bool) -> Iterator[dict[str, Any]]:
             **({"phase": phase["name"]} if evaluations else {}),
             "steps": training_steps(record),
             "eval_steps": phase["length"],
-            **config["params"],
-            **(phase["settings"] if evaluations else {}),
+            **{param_column(name, measured): value for name, value in params.items()},
             **config["attributes"],
         }
         for role, agent in agents.items():
@@ -105,8 +106,9 @@ def _rows(run: Run, evaluations: bool) -> Iterator[dict[str, Any]]:
         for source, metrics in record.get("metrics", {}).items():
             prefix = "" if source == phase["name"] else f"{source}."
             if not (evaluations and prefix.startswith("eval")):
-                row |= {prefix + name: np.nan if v is None else v for name, v in metrics.items()}
-                row |= {prefix + name + AT_LEAST: True for name in record["at_least"][source]}
+                column = {n: f"{source}.{n}" if prefix or n in COLUMNS else n for n in metrics}
+                row |= {column[name]: np.nan if v is None else v for name, v in metrics.items()}
+                row |= {column[name] + AT_LEAST: True for name in record["at_least"][source]}
         yield row
 
 

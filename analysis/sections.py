@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
@@ -57,8 +58,10 @@ def results(title: str, runs: Sequence[Run], rows: pd.DataFrame) -> Section:
     """For runs of one scenario, and their rows with one for each evaluation."""
     display = runs[0].record["display"]
     rows, worlds, swept = _with_settings(runs, rows)
-    rows.attrs = {"display": display}
     metrics = display["headline"]
+    absent = [name for name in metrics if name not in rows]
+    rows = rows.assign(**dict.fromkeys(absent, math.nan))
+    rows.attrs = {"display": display}
     shared = [name for name in worlds[0] if name not in swept and "." not in name]
     section = Section(
         title,
@@ -77,6 +80,8 @@ def results(title: str, runs: Sequence[Run], rows: pd.DataFrame) -> Section:
         ],
     )
     done = rows[rows.status == "ok"]
+    if absent and len(done):
+        section.notes.append(f"No run measured {', '.join(absent)}, which the headline names.")
     for plots in (_over_time(title, runs, done), _against_parameters(title, done, worlds, swept)):
         every = list(plots) if len(done) else []
         section.plots += every[:MAX_PLOTS]

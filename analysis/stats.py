@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import special
 
 from netduel.interface import UserError, unknown
 
@@ -52,7 +52,7 @@ def _number(value: float) -> str:
 @functools.cache
 def t_factor(n: int) -> float:
     """Half the interval's width, in standard deviations of the n values."""
-    return float(stats.t.ppf(0.975, n - 1)) / math.sqrt(n) if n > 1 else math.nan
+    return float(special.stdtrit(n - 1, 0.975)) / math.sqrt(n) if n > 1 else math.nan
 
 
 def estimate(values: ArrayLike, bound: str = "") -> Estimate:

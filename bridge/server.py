@@ -8,7 +8,7 @@ import socket
 import subprocess
 import tempfile
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
@@ -24,6 +24,16 @@ def describe_exit(code: int) -> str:
     if code < 0:
         return f"was killed by signal {-code} ({signal.strsignal(-code)})"
     return f"exited with status {code}"
+
+
+@contextlib.contextmanager
+def on_failure(close: Callable[[], None]) -> Iterator[None]:
+    """After an error or Ctrl-C the protocol is in mid-step, so only a new server is safe."""
+    try:
+        yield
+    except BaseException:
+        close()
+        raise
 
 
 class Server:

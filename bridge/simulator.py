@@ -54,7 +54,7 @@ class Simulator:
 
     def start(self, settings: Mapping[str, object]) -> bool:
         """Begin an episode and wait for its first observation. False if that is its last."""
-        with self._closing_on_failure():
+        with server.on_failure(self.close):
             self._abandon()
             self._server = self._server or server.Server(self._command, self._wrapper, self._log)
             with os.fdopen(os.memfd_create("netduel-settings"), "wb") as file:
@@ -73,7 +73,7 @@ class Simulator:
         try:
             status = self._channel.exchange()
             return status == _bridge.READY or self._settle(status)
-        except BaseException:  # as _closing_on_failure, which is too slow for this path
+        except BaseException:  # as on_failure, which is too slow for this path
             self.close()
             raise
 
@@ -81,15 +81,6 @@ class Simulator:
         if self._server:
             self._server.close()
         self._server = self._channel = self.pid = None
-
-    @contextlib.contextmanager
-    def _closing_on_failure(self) -> Iterator[None]:
-        """After an error or Ctrl-C the protocol is in mid-step, so only a new server is safe."""
-        try:
-            yield
-        except BaseException:
-            self.close()
-            raise
 
     def _abandon(self) -> None:
         if self._wrapper:  # a debugger follows only one fork

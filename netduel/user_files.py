@@ -7,11 +7,15 @@ import importlib.util
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, TracebackType
+
+from netduel.interface import UserError
 
 Locate = Callable[[str], Path]
 """From a path as the user wrote it to the file."""
 
+USER_MODULE = "netduel_user_"
+"""Starts the name under which a file is loaded."""
 _local_modules: set[str] = set()
 
 
@@ -40,11 +44,19 @@ def load_module(path: Path) -> ModuleType:
     _local_modules.update(tops - sys.modules.keys())
     sys.path.insert(0, str(path.parent))
     sys.dont_write_bytecode = True  # a cache can outlive an edit made within the same second
-    spec = importlib.util.spec_from_file_location(f"netduel_user_{path.stem}", path)
+    spec = importlib.util.spec_from_file_location(USER_MODULE + path.stem, path)
     assert spec and spec.loader
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def own_frames(error: BaseException) -> TracebackType | None:
+    """Its traceback from the first frame of a user's file on, if there is one."""
+    frames = error.__traceback__
+    while frames and not frames.tb_frame.f_globals.get("__name__", "").startswith(USER_MODULE):
+        frames = frames.tb_next
+    return frames
 
 
 def local_files(path: Path) -> list[Path]:
@@ -63,7 +75,11 @@ def local_files(path: Path) -> list[Path]:
 
 @functools.cache
 def _imports(file: Path, _version: object) -> list[tuple[list[str], int]]:
-    return list(_walk_imports(ast.parse(file.read_bytes(), file)))
+    try:
+        return list(_walk_imports(ast.parse(file.read_bytes(), file)))
+    except SyntaxError as error:
+        line = f", line {error.lineno}" if error.lineno else ""
+        raise UserError(f"{file}{line}: {error.msg}") from None
 
 
 def _walk_imports(tree: ast.AST) -> Iterator[tuple[list[str], int]]:

@@ -14,9 +14,6 @@ if TYPE_CHECKING:
     from netduel.ns3_scenarios.scenario import Scenario
 
 DESCRIPTION, DEFAULT_NAME = "scenario.py", "SCENARIO"
-# Parameters become columns beside these.
-_COLUMNS = {"run", "campaign", "scenario", "version", "agent", "attacker", "seed", "status"}
-_COLUMNS |= {"cause", "upper_bound", "phase", "steps", "eval_steps", "setting"}
 
 
 @dataclass(frozen=True)
@@ -100,6 +97,7 @@ def _find(path: Path, name: str) -> "type[Scenario]":
 
 def _check(kind: "type[Scenario]", title: str) -> None:
     """Finds now what would otherwise fail after the training, or in the report."""
+    from netduel.analysis.record import COLUMNS
     from netduel.settings import Settings
 
     wanted = ("name", "version", "Params", "unit", "steps", "eval_steps", "labels")
@@ -110,7 +108,7 @@ def _check(kind: "type[Scenario]", title: str) -> None:
         raise UserError(f"{title} lacks {', '.join(missing)}.")
     if not (inspect.isclass(kind.Params) and issubclass(kind.Params, Settings)):
         raise UserError(f"{title}: Params must be a subclass of netduel.Settings.")
-    if taken := _COLUMNS & kind.Params.model_fields.keys():
+    if taken := COLUMNS & {*kind.Params.model_fields, *kind.headline}:
         raise UserError(f"{title}: netduel's own tables use the name '{min(taken)}'. Rename it.")
     for member in ("headline", "curves"):
         names = getattr(kind, member)

@@ -36,10 +36,12 @@ def checked_action(name: str, role: Role, ask: Ask, action: Any) -> np.ndarray:
     elif action.dtype.kind not in "iub":
         raise ActionError(name, f"must be whole numbers, not {action.dtype}: {action.tolist()}")
     elif isinstance(space, spaces.Discrete):
-        choices = action.tolist()
-        valid = space.start <= min(choices) and max(choices) < space.start + space.n
-        if valid and ask.mask is not None and not all(ask.mask[range(role.nodes), choices]):
-            raise ActionError(name, f"{choices} is ruled out by the mask")
+        start, choices = int(space.start), action.tolist()  # plain numbers are quicker here
+        valid = start <= min(choices) and max(choices) < start + int(space.n)
+        if valid and ask.mask is not None:
+            for node, choice in enumerate(choices):
+                if not ask.mask[node, choice - start]:
+                    raise ActionError(name, f"{choices} is ruled out by the mask")
     else:
         cast = action.astype(space.dtype)  # in MultiBinary's int8, 256 would pass as 0
         valid = np.array_equal(cast, action) and all(map(space.contains, cast))

@@ -19,6 +19,7 @@ from netduel.ns3_scenarios.gymnasium_spaces import Translation
 from netduel.ns3_scenarios.scenario import Metrics, Phase, Scenario, Series
 from netduel.ns3_scenarios.simulation import Step, stream_key
 from netduel.settings import Settings
+from netduel.user_files import USER_MODULE
 
 _Plain = bool | int | float | str | list | dict | None
 _LABELS = {
@@ -230,7 +231,7 @@ def _type_of(parameter: inspect.Parameter) -> Any:
 
 def as_scenario(make: Callable[..., Any], name: str) -> type[GymnasiumScenario]:
     """`make` is a function or a class. Its attributes, such as `headline`, replace our defaults."""
-    file = getattr(make, "__module__", "").partition("netduel_user_")[2]
+    file = getattr(make, "__module__", "").partition(USER_MODULE)[2]
     name = file if file and name in ("make", "make_env") else name
     options = {key: getattr(make, key) for key in _OPTIONS if hasattr(make, key)}
     for key in ("headline", "curves"):

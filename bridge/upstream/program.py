@@ -1,16 +1,16 @@
 """The struct and vector interfaces of a program built with upstream ns3-ai, as NumPy views."""
 
-import contextlib
 import operator
 import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from netduel.bridge import segment
+from netduel.bridge.server import on_failure
 from netduel.bridge.upstream.launcher import SHARED_MEMORY
 from netduel.bridge.upstream.process import Process
 from netduel.interface import SimulatorError, UserError
@@ -58,7 +58,7 @@ class Program:
         """Begin an episode in a new process, whose ns-3 run number is the seed."""
         if not 0 <= operator.index(seed) < 2**64:
             raise UserError(f"The seed must be from 0 to 2**64 - 1, not {seed}.")
-        with self._closing_on_failure():
+        with on_failure(self.close):
             self.process.stop()
             fd = os.open(SHARED_MEMORY, os.O_TMPFILE | os.O_RDWR, 0o600)
             try:
@@ -119,7 +119,7 @@ class Program:
 
     def wait_for_exit(self) -> None:
         """Any status but 0 is an error."""
-        with self._closing_on_failure():
+        with on_failure(self.close):
             self.process.wait_until(lambda: False)
 
     def close(self) -> None:
@@ -132,14 +132,6 @@ class Program:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    @contextlib.contextmanager
-    def _closing_on_failure(self) -> Iterator[None]:
-        try:
-            yield
-        except BaseException:
-            self.close()
-            raise
 
     def _running(self) -> segment.Segment:
         if self._shared is None:
@@ -193,7 +185,7 @@ class Program:
         self._running()
         sync = self._sync
         if not (sync[semaphore] or self._spin(semaphore)):
-            with self._closing_on_failure():
+            with on_failure(self.close):
                 if not self.process.wait_until(lambda: sync[semaphore]):
                     return False
         sync[semaphore] = 0

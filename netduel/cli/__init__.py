@@ -1,7 +1,9 @@
 """The command line. Each command imports its work when it runs, so that help is quick."""
 
+import os
 import signal
 import sys
+import traceback
 
 import typer
 
@@ -20,6 +22,7 @@ from netduel.cli import (
     where,
 )
 from netduel.interface import DISK_FULL, SimulatorError, UserError, is_disk_full
+from netduel.user_files import own_frames
 
 app = typer.Typer(
     help="Learning defenders against attackers on packet-level ns-3 networks.",
@@ -44,16 +47,21 @@ app.command()(where.where)
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as on Ctrl-C
+    # Runs use one thread. A pool would start in every worker, and spin on each core for a while.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(prog_name="netduel")
     except (UserError, SimulatorError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UserError) else 1)
-    except (PermissionError, NotADirectoryError, FileExistsError) as error:
-        print(f"error: {error.filename}: {error.strerror}", file=sys.stderr)
-        sys.exit(2)
-    except OSError as error:
-        if not is_disk_full(error):
+    except Exception as error:
+        if is_disk_full(error):
+            print(f"error: {DISK_FULL}", file=sys.stderr)
+        elif frames := own_frames(error):
+            traceback.print_exception(type(error), error, frames)
+        elif isinstance(error, (PermissionError, NotADirectoryError, FileExistsError)):
+            print(f"error: {error.filename}: {error.strerror}", file=sys.stderr)
+            sys.exit(2)
+        else:
             raise
-        print(f"error: {DISK_FULL}", file=sys.stderr)
         sys.exit(1)

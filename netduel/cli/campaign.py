@@ -21,7 +21,8 @@ def campaign(
 ) -> None:
     """Run a grid of agents, seeds and parameters. The same command again resumes it."""
     from netduel.experiments.campaign.file import read_text
-    from netduel.experiments.campaign.runner import Campaign, beside
+    from netduel.experiments.campaign.inputs import beside
+    from netduel.experiments.campaign.runner import Campaign
 
     checked = Campaign(read_text(file), beside(file))
     if not work_off(checked, out, at_once=jobs, on_slurm=slurm, redo=redo or []):

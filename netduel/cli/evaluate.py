@@ -23,7 +23,8 @@ def evaluate(
 ) -> None:
     """Evaluate a saved run's trained agent, in the same world or in another."""
     from netduel.cli.display import phase_bars, print_run
-    from netduel.experiments.run import execute, plan_evaluation
+    from netduel.experiments.evaluation import plan_evaluation
+    from netduel.experiments.run import execute
     from netduel.experiments.validation import parse_assignments
 
     values = parse_assignments(assignments or [])

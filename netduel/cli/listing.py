@@ -37,7 +37,7 @@ def show(
         print_table("Agents", ["name", "plays", "what it is"], agents)
         console.print(f"--steps {kind.steps} and --eval-steps {kind.eval_steps}, in {kind.unit}")
     elif matches := {s: agents[name] for s, agents in presets.items() if name in agents}:
-        from netduel.experiments.config import agent_class
+        from netduel.experiments.cast import agent_class
 
         for scenario, found in matches.items():
             for preset in filter(None, (found, found.as_attacker)):

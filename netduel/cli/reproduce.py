@@ -25,8 +25,7 @@ def reproduce(
     campaigns = reproduction.prepare(name, out, quick, redo or [])
     succeeded = True
     for part, campaign in campaigns.items():
-        labels = [*campaign.file.agents, *campaign.file.attackers]
-        again = [label for label in redo or [] if label in labels]
+        again = [label for label in redo or [] if label in campaign.file.labels]
         succeeded &= work_off(campaign, out / part, at_once=jobs, on_slurm=slurm, redo=again)
     with progress_bars() as update:
         claims, page = reproduction.conclude(study, out, list(campaigns), quick, update)

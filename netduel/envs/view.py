@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from netduel import registry
-from netduel.experiments.config import OUTSIDE, configure
+from netduel.experiments.cast import OUTSIDE
+from netduel.experiments.config import configure
 from netduel.experiments.player import Player
 from netduel.interface import ATTACKER, DEFENDER, UserError
 from netduel.ns3_scenarios.actions import ActionError

@@ -1,6 +1,5 @@
 """From what a user asks for to every value in force in a run."""
 
-import pkgutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,17 +8,21 @@ from typing import Any
 from netduel import registry, user_scenario
 from netduel.analysis.record import SOURCE
 from netduel.experiments import user_agent
+from netduel.experiments.cast import (
+    agent_class,
+    check_cast,
+    default_agents,
+    find_preset,
+    fixed_params,
+)
 from netduel.experiments.validation import validate
-from netduel.interface import ATTACKER, DEFENDER, ROLES, UserError, unknown
+from netduel.interface import ATTACKER, DEFENDER, ROLES, UserError
 from netduel.ns3_scenarios.scenario import Phase, Scenario
 from netduel.py_agents.agent import Agent
-from netduel.registry import Preset
 from netduel.settings import Settings
 from netduel.user_files import Locate, fingerprint, from_here, local_files
 
 MAX_STEPS = 10**8
-OUTSIDE = "(the caller)"
-"""Stands for an agent whose actions come through a Gymnasium or PettingZoo view."""
 SETTING_PREFIXES = {"agent.": DEFENDER, "attacker.": ATTACKER}
 
 
@@ -52,40 +55,6 @@ class RunConfig:
         return validate(model, {**self.params, **phase.settings}, "parameter")
 
 
-def find_preset(scenario: str, role: str, use: str) -> Preset:
-    presets = registry.presets(scenario).items()
-    fitting = {name: fit for name, preset in presets if (fit := preset.playing(role))}
-    if user_agent.is_user_agent(use):
-        return Preset(use, use)
-    if use == OUTSIDE:
-        return Preset(use, "agent:Agent")
-    if use not in fitting:
-        name = registry.scenario(scenario).name
-        raise unknown(f"{name} {'agent' if role == DEFENDER else role}", use, fitting)
-    return fitting[use]
-
-
-def agent_class(preset: Preset) -> type[Agent] | None:
-    if preset.algorithm is None:
-        return None
-    if user_agent.is_user_agent(preset.algorithm):
-        return user_agent.load_class(*user_agent.split(preset.algorithm, Path))
-    return pkgutil.resolve_name(f"netduel.py_agents.{preset.algorithm}")
-
-
-def learns(preset: Preset) -> bool:
-    return (agent_class(preset) or Agent).learn is not Agent.learn
-
-
-def fixed_params(kind: type[Scenario], role: str, preset: Preset) -> dict[str, Any]:
-    """The parameters that choosing this agent sets."""
-    return {**(kind.handover.get(role, {}) if preset.algorithm else {}), **preset.params}
-
-
-def default_agents(scenario: str) -> dict[str, str]:
-    return {role: name for name, p in registry.presets(scenario).items() for role in p.default_for}
-
-
 def configure(
     scenario: str,
     agents: Mapping[str, str | None],
@@ -106,7 +75,7 @@ def configure(
     kind = registry.scenario(scenario)
     params, attributes, settings = _sort_values(values)
     uses = default_agents(scenario) | {role: use for role, use in agents.items() if use}
-    configs, files = {}, {}
+    configs, presets, files = {}, {}, {}
     for role in ROLES:
         if role not in uses:
             if settings[role]:
@@ -118,7 +87,7 @@ def configure(
             use = f"{path}:{label}"
             for file in local_files(path):
                 files[f"{role}.{file.relative_to(path.parent)}"] = fingerprint(file)
-        preset = find_preset(scenario, role, use)
+        preset = presets[role] = find_preset(scenario, role, use)
         fixed = fixed_params(kind, role, preset)
         for name, value in fixed.items():
             if params.setdefault(name, value) != value or any(name in e for e in evaluations):
@@ -133,21 +102,22 @@ def configure(
     params = _plain(validate(kind.Params, params, "parameter"), locate, "params", files)
     described = kind(kind.Params.model_validate(params))
     if user_scenario.is_path(scenario) and ATTACKER in described.roles().keys() - configs.keys():
-        cast = {**agents, ATTACKER: "random"}
+        cast = {**agents, ATTACKER: "random"}  # only the parameters tell that there is an attacker
         return configure(
             scenario, cast, values, seed, steps, eval_steps, evaluations, labels, locate
         )
-    _check_cast(scenario, described, configs)
+    check_cast(described, presets, uses)
 
-    defender = find_preset(scenario, DEFENDER, configs[DEFENDER].use)
+    defender = presets[DEFENDER]
     if steps is None:
         steps = kind.steps if defender.steps is None else defender.steps
     eval_steps = kind.eval_steps if eval_steps is None else eval_steps
     _check_range("seed", seed, 0, 2**63 - 1)
     _check_range("steps", steps, 0, MAX_STEPS)
     _check_range("eval_steps", eval_steps, 1, MAX_STEPS)
-    chosen_presets = [find_preset(scenario, role, agent.use) for role, agent in configs.items()]
-    trains = defender.trains or any(preset.trains and preset.algorithm for preset in chosen_presets)
+    trains = defender.trains or any(
+        preset.trains and preset.algorithm for preset in presets.values()
+    )
     phases = [p for p in described.phases(steps if trains else 0, eval_steps) if p.length]
     headline = next(phase for phase in phases if phase.name == "eval")
     # Straight after `eval`, so that they meet the same agent even if more training follows.
@@ -169,29 +139,6 @@ def configure(
     for phase in phases:
         kind(config.params_in(phase)).program_settings()  # reads the input files
     return config
-
-
-def _check_cast(scenario: str, described: Scenario, agents: Mapping[str, AgentConfig]) -> None:
-    roles = described.roles()
-    if strangers := roles.keys() - set(ROLES):
-        raise unknown(f"role in {described.name}", min(strangers), ROLES)
-    playing = {name for name, a in agents.items() if find_preset(scenario, name, a.use).algorithm}
-    if vacant := min(roles.keys() - playing, default=None):
-        raise UserError(
-            f"These parameters hand the {vacant} to an agent. Name one with --{vacant}."
-        )
-    for name, agent in agents.items():
-        preset = find_preset(scenario, name, agent.use)
-        if preset.algorithm and name not in roles:
-            raise UserError(
-                f"No agent can play the {name} in {described.name} with these parameters."
-            )
-        if preset.needs and not preset.needs.met_by(role := roles[name]):
-            raise UserError(
-                f"The agent '{agent.use}' needs {preset.needs.text}. The {name} in "
-                f"{described.name} observes {role.observation_space} and acts in "
-                f"{role.action_space}."
-            )
 
 
 def _sort_values(

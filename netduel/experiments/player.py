@@ -8,7 +8,8 @@ import numpy as np
 import threadpoolctl
 
 from netduel import registry
-from netduel.experiments.config import RunConfig, agent_class, find_preset
+from netduel.experiments.cast import agent_class, find_preset
+from netduel.experiments.config import RunConfig
 from netduel.interface import Ask, Outcome, Role
 from netduel.ns3_scenarios.actions import as_array
 from netduel.ns3_scenarios.simulation import stream_key

@@ -9,8 +9,9 @@ from typing import Any
 
 from netduel.analysis.record import read_record
 from netduel.analysis.replay.stretch import is_recorded
+from netduel.experiments.evaluation import plan_evaluation
 from netduel.experiments.loop import Progress
-from netduel.experiments.run import execute, plan_evaluation
+from netduel.experiments.run import execute
 from netduel.experiments.run_folder import PARTIAL
 from netduel.interface import UserError
 

@@ -19,9 +19,11 @@ from netduel.analysis.sections import NothingToDraw, Plot, Section, Table
 from netduel.analysis.stats import Estimate
 from netduel.analysis.tables import to_markdown
 from netduel.experiments.campaign.file import read_text
-from netduel.experiments.campaign.runner import Campaign, beside
+from netduel.experiments.campaign.folder import check_redo
+from netduel.experiments.campaign.inputs import beside
+from netduel.experiments.campaign.runner import Campaign
 from netduel.experiments.run_folder import refuse_occupied, write_json
-from netduel.interface import UserError, unknown
+from netduel.interface import UserError
 from netduel.studies.claims import Finding, MissingRuns, Results, Study
 
 MARKER = "study.json"
@@ -47,10 +49,7 @@ def campaigns_of(name: str, quick: bool) -> dict[str, Campaign]:
 def prepare(name: str, out: Path, quick: bool, redo: Collection[str]) -> dict[str, Campaign]:
     """The checked campaigns. `out` must be empty, or hold this same study."""
     campaigns = campaigns_of(name, quick)
-    labels = {label: 0 for c in campaigns.values() for label in (*c.file.agents, *c.file.attackers)}
-    for label in redo:
-        if label not in labels:
-            raise unknown("agent for --redo", label, labels)
+    check_redo(redo, (label for campaign in campaigns.values() for label in campaign.file.labels))
     if not (out / MARKER).exists():
         refuse_occupied(out)
         out.mkdir(parents=True, exist_ok=True)

@@ -16,7 +16,8 @@ import netduel
 from netduel.analysis import figures, tables
 from netduel.analysis.report import sections_for, write_report
 from netduel.analysis.runs import collect
-from netduel.experiments.campaign.runner import Campaign, beside
+from netduel.experiments.campaign.inputs import beside
+from netduel.experiments.campaign.runner import Campaign
 from netduel.interface import UserError
 
 ODD = "<b>=1+1 & 5%_x"

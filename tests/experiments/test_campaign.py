@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 import netduel
-from netduel.experiments.campaign.runner import Campaign, beside
+from netduel.experiments.campaign.inputs import beside
+from netduel.experiments.campaign.runner import Campaign
 from netduel.interface import UserError
 
 WITH_SLURM = ["unshare", "--net", sys.executable, Path(__file__).with_name("slurm_cluster.py")]

@@ -1,8 +1,9 @@
 import pytest
 
 from netduel.experiments.campaign.file import read_text
+from netduel.experiments.campaign.inputs import beside
 from netduel.experiments.campaign.plan import folder_name
-from netduel.experiments.campaign.runner import Campaign, beside
+from netduel.experiments.campaign.runner import Campaign
 from netduel.interface import UserError
 
 HEAD = 'scenario = "jamming"\nagents = ["random", "follow"]\n'

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from netduel.experiments.run import execute, plan_evaluation
+from netduel.experiments.evaluation import plan_evaluation
+from netduel.experiments.run import execute
 from netduel.interface import UserError
 
 BANDIT = Path(__file__).parents[2] / "examples" / "bandit.py"

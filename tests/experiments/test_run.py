@@ -5,7 +5,8 @@ import pytest
 import torch
 
 from netduel.experiments.config import configure
-from netduel.experiments.run import execute, plan_evaluation
+from netduel.experiments.evaluation import plan_evaluation
+from netduel.experiments.run import execute
 from netduel.experiments.validation import parse_assignments
 from netduel.interface import UserError
 

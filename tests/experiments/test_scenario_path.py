@@ -3,8 +3,11 @@
 import pytest
 
 import netduel
+from netduel.analysis.report import sections_for, write_report
+from netduel.analysis.runs import collect
 from netduel.experiments.config import configure
-from netduel.experiments.run import execute, plan_evaluation
+from netduel.experiments.evaluation import plan_evaluation
+from netduel.experiments.run import execute
 from netduel.interface import UserError
 
 DESCRIPTION = """
@@ -127,3 +130,33 @@ def test_a_folder_without_its_dot_gets_a_hint(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(UserError, match=r"write \./guess"):
         configure("guess", {}, {})
+
+
+def test_a_metric_named_as_a_column_gives_way_or_is_refused(play, folder):
+    description = folder / "scenario.py"
+    description.write_text(DESCRIPTION.replace('return {"won":', 'return {"seed": 0.5, "won":'))
+    (row,) = netduel.load_runs(play(str(folder), None, seed=3)[0]).to_dict("records")
+    assert (row["seed"], row["eval.seed"]) == (3, 0.5)
+    description.write_text(DESCRIPTION.replace("won", "steps"))
+    with pytest.raises(UserError, match="use the name 'steps'"):
+        play(str(folder), None)
+
+
+def test_a_report_names_a_headline_metric_that_is_missing(play, folder, tmp_path):
+    (folder / "scenario.py").write_text(DESCRIPTION.replace('return {"won":', 'return {"wom":'))
+    page = write_report(sections_for(collect([play(str(folder), None)[0]])), tmp_path / "report")
+    assert "No run measured won" in page.read_text()
+
+
+@pytest.mark.parametrize(
+    ("prize", "status", "said", "lines"),
+    [
+        ("PRIZE = = 1", 2, "prize.py, line 1: invalid syntax", 1),
+        ("raise PermissionError(13, 'mine')", 1, 'prize.py", line 1', 6),
+    ],
+)
+def test_a_fault_in_the_users_code_shows_their_lines_only(cli, folder, prize, status, said, lines):
+    (folder / "prize.py").write_text(prize)
+    done = cli("run", "./guess", "--out", "out")
+    assert done.returncode == status and said in done.stderr
+    assert done.stderr.count("\n") == lines

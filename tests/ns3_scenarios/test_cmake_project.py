@@ -6,7 +6,8 @@ import shutil
 import pytest
 
 from netduel.experiments.campaign import rerun
-from netduel.experiments.campaign.runner import Campaign, beside
+from netduel.experiments.campaign.inputs import beside
+from netduel.experiments.campaign.runner import Campaign
 from netduel.interface import UserError
 
 FILES = {

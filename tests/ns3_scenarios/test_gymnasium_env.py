@@ -8,8 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import netduel
-from netduel.experiments.campaign.runner import Campaign, beside
-from netduel.experiments.run import execute, plan_evaluation
+from netduel.analysis.report import sections_for
+from netduel.analysis.runs import collect
+from netduel.experiments.campaign.inputs import beside
+from netduel.experiments.campaign.runner import Campaign
+from netduel.experiments.evaluation import plan_evaluation
+from netduel.experiments.run import execute
 from netduel.ns3_scenarios.gymnasium_spaces import Translation
 
 ENVS = """
@@ -54,6 +58,9 @@ class Curved(Countdown):
 
 def make(name="CartPole-v1"):
     return gymnasium.make(name)
+
+def clashing(seed=7, episode_length=9, mean_reward=0):
+    return Countdown(3)
 
 class Watcher(netduel.Agent):
     class Settings(netduel.Settings):
@@ -159,6 +166,17 @@ def test_an_exception_shows_the_users_traceback(cli, envs, command):
     assert done.returncode == 1
     assert f'File "{envs}", line' in done.stdout + done.stderr
     assert "ZeroDivisionError" in done.stdout + done.stderr
+
+
+def test_keywords_named_as_metrics_or_columns_hide_neither(envs, tmp_path):
+    text = campaign_over("clashing", "[sweep]\nmean_reward = [5, 6]")
+    Campaign(text, beside(envs)).run(out := tmp_path / "out")
+    runs = netduel.load_runs(out)
+    assert runs.seed.tolist() == [1, 2, 1, 2] and set(runs["params.seed"]) == {7}
+    assert set(runs.episode_length) == {3} and set(runs["params.episode_length"]) == {9}
+    table = sections_for(collect([out]))[0].tables[0].frame
+    assert table.setting.tolist() == ["params.mean_reward=5", "params.mean_reward=6"]
+    assert [(found.mean, found.n) for found in table.mean_reward] == [(2, 2), (2, 2)]
 
 
 def test_a_campaign_stops_on_a_fixed_seed_unless_that_is_meant(envs, tmp_path):

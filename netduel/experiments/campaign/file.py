@@ -56,6 +56,10 @@ class CampaignFile(Settings):
     tuning: TuningTable = TuningTable()
     slurm: SlurmTable = SlurmTable()
 
+    @property
+    def labels(self) -> list[str]:
+        return [*self.agents, *self.attackers]
+
     def seed_list(self) -> list[int]:
         return self.seeds if isinstance(self.seeds, list) else list(range(1, self.seeds + 1))
 
@@ -157,7 +161,7 @@ def _check(campaign: CampaignFile) -> None:
     _refuse_repeats("seeds", campaign.seed_list())
     _refuse_repeats("agents", campaign.agents)
     _refuse_repeats("attackers", campaign.attackers)
-    if "" in (labels := [*campaign.agents, *campaign.attackers]):
+    if "" in (labels := campaign.labels):
         raise UserError("An agent's name cannot be empty.")
     swept = {key for table in campaign.sweep for key in table}
     if misplaced := (swept | campaign.set.keys()) & {"steps", "eval_steps", "seeds", "timeout_s"}:

@@ -1,13 +1,12 @@
-"""A campaign's folder: its lock, what it keeps for a rerun, and which runs may be reused."""
+"""A campaign's folder: its lock, its manifest, and which runs may be reused."""
 
 import contextlib
 import fcntl
-import os
 import shlex
 import shutil
 import tempfile
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +21,7 @@ from netduel.analysis.record import (
 )
 from netduel.experiments import run_folder
 from netduel.experiments.campaign.plan import FILE, INPUTS, SET_ASIDE, Job
-from netduel.interface import DEFENDER, UserError
+from netduel.interface import DEFENDER, UserError, unknown
 
 _LOCK = ".lock"
 
@@ -64,6 +63,13 @@ def refuse_stale(out: Path, jobs: Iterable[Job], ignored: Collection[str] = ()) 
             )
 
 
+def check_redo(redo: Iterable[str], labels: Iterable[str]) -> None:
+    known = dict.fromkeys(labels)
+    for label in redo:
+        if label not in known:
+            raise unknown("agent for --redo", label, known)
+
+
 def set_aside(out: Path, jobs: Iterable[Job]) -> None:
     """Moves runs out of the results, together with the files that explain them."""
     if not (old := [job.folder for job in jobs if is_done(out, job)]):
@@ -76,23 +82,6 @@ def set_aside(out: Path, jobs: Iterable[Job]) -> None:
     for folder in old:
         (aside / folder).parent.mkdir(parents=True, exist_ok=True)
         (out / folder).rename(aside / folder)
-
-
-def keep_inputs(
-    out: Path, text: str, files: Collection[Path], written: Mapping[str, Path]
-) -> dict[str, str]:
-    """Copies the user's files. Returns where each path that the campaign names now lies."""
-    run_folder.replace_file(out / FILE, text.encode())
-    if not files:
-        return {}
-    root = os.path.commonpath([file.parent for file in files])
-    copies = {file: Path(INPUTS, file.relative_to(root)) for file in files}
-    for file, copy in copies.items():
-        (out / copy).parent.mkdir(parents=True, exist_ok=True)
-        mode = file.stat().st_mode
-        run_folder.replace_file(out / copy, file.read_bytes())
-        (out / copy).chmod((out / copy).stat().st_mode | mode & 0o111)
-    return {name: str(copies[file]) for name, file in written.items() if file in copies}
 
 
 def write_manifest(out: Path, jobs: Iterable[Job], **facts: Any) -> None:

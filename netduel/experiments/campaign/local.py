@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import functools
+import gc
 import multiprocessing
 import multiprocessing.forkserver
 import os
@@ -23,7 +24,7 @@ from netduel.experiments.campaign.plan import Job
 from netduel.experiments.run import execute
 from netduel.interface import DISK_FULL, SimulatorError, UserError, is_disk_full
 from netduel.ns3_scenarios.scenario import Phase
-from netduel.user_files import fingerprint
+from netduel.user_files import USER_MODULE, fingerprint, own_frames
 
 Executor = Callable[[Path, Sequence[Job], Callable[[float], None]], None]
 """Leaves a result or a failure for each job, and reports how many are done as it goes."""
@@ -34,6 +35,7 @@ Task = Callable[[Job, Connection], None]
 _TICK_S = 0.5
 _GRACE_S = 5  # the simulator's own time limit comes first, since it can say more
 _UNKNOWN_EXIT = 255
+_PLAYING = ("netduel.ns3_scenarios.", "netduel.py_agents.")
 _SERVER_LOST = "The process that starts the runs has died. The same command again resumes."
 
 
@@ -133,9 +135,11 @@ def _warm_context() -> "multiprocessing.context.ForkServerContext":
     """Workers are forks of one process that has done the slow imports."""
     context = multiprocessing.get_context("forkserver")
     modules = [__name__, "pyarrow.parquet", "netduel.cli"]
-    modules += [name for name in sys.modules if name.startswith("netduel.") and "." in name[8:]]
+    modules += [name for name in sys.modules if name.startswith(_PLAYING)]
     if "torch" in sys.modules:  # planning has loaded the agents
-        modules += ["torch", "torch._dynamo"]
+        modules.append("torch")
+        if any(name.startswith(USER_MODULE) for name in sys.modules):
+            modules.append("torch._dynamo")  # torch's own optimisers import it on first use
     context.set_forkserver_preload(modules)
     # Ignoring is inherited, so Ctrl-C reaches only this process, which then ends the others.
     usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -156,12 +160,16 @@ def _die_with_campaign() -> None:
 
 def _work(task: Task, job: Job, news: Connection) -> None:
     _die_with_campaign()
+    gc.freeze()  # or the collector would walk, and so copy, all that was imported
     try:
         task(job, news)
     except (UserError, SimulatorError) as error:
         news.send(str(error))
     except Exception as error:
-        details = f"{type(error).__name__}: {error}\n{traceback.format_exc()}"
+        lines = traceback.format_exception(
+            type(error), error, own_frames(error) or error.__traceback__
+        )
+        details = f"{type(error).__name__}: {error}\n{''.join(lines)}"
         news.send(DISK_FULL if is_disk_full(error) else details)
 
 

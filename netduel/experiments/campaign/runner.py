@@ -8,10 +8,11 @@ from pathlib import Path
 from netduel.analysis.record import MANIFEST, read_json
 from netduel.experiments.campaign import folder, tuning
 from netduel.experiments.campaign.file import parse
+from netduel.experiments.campaign.inputs import Inputs
 from netduel.experiments.campaign.plan import Job, plan
 from netduel.experiments.campaign.seed_check import refuse_fixed_seeds
 from netduel.experiments.campaign.workshop import Progress, Workshop, workshop
-from netduel.interface import DEFENDER, unknown
+from netduel.interface import DEFENDER
 from netduel.user_files import Locate
 
 
@@ -25,17 +26,13 @@ class Summary:
     """The cause, by folder."""
 
 
-def beside(file: Path) -> Locate:
-    return lambda written: (file.parent / Path(written).expanduser()).resolve()
-
-
 class Campaign:
     """Making one checks the whole grid, and touches nothing."""
 
     def __init__(self, text: str, locate: Locate) -> None:
-        self._text, self._written = text, dict[str, Path]()
+        self._inputs = Inputs(text, locate)
         self.file = parse(text)
-        self._entries = plan(self.file, lambda name: self._written.setdefault(name, locate(name)))
+        self._entries = plan(self.file, self._inputs.locate)
         tuning.objective(self._entries[0].campaign)
         self._trials = [j for e in self._entries for t in e.trials for j in e.tuning_jobs(t)]
 
@@ -47,10 +44,7 @@ class Campaign:
         on_slurm: bool = False,
         redo: Collection[str] = (),
     ) -> Summary:
-        labels = [*self.file.agents, *self.file.attackers]
-        for label in redo:
-            if label not in labels:
-                raise unknown("agent for --redo", label, labels)
+        folder.check_redo(redo, self.file.labels)
         planned = [job for entry in self._entries for job in entry.reporting_jobs(entry.trials[0])]
         todo = [job for job in planned if redo or not folder.is_done(out, job)]
         checking = functools.partial(progress, "checking seeds")
@@ -64,8 +58,7 @@ class Campaign:
         dropped = set(earlier) - {job.folder for job in planned}
         reused = sum(folder.is_done(out, job) for job in [*self._trials, *planned])
         configs = [trial.config for entry in self._entries for trial in entry.trials]
-        files = {Path(path) for config in configs for path, _ in config.files.values()}
-        inputs = folder.keep_inputs(out, self._text, files, self._written)
+        inputs = self._inputs.keep(out, configs)
         folder.write_manifest(out, planned, inputs=inputs, tuning=[])
 
         shop.work("tuning", self._trials)

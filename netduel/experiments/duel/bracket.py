@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from netduel import registry
-from netduel.analysis.record import training_steps
-from netduel.experiments import run_folder, user_agent
+from netduel.experiments import user_agent
 from netduel.experiments.campaign.plan import Job, folder_name
-from netduel.experiments.config import RunConfig, agent_class, configure, find_preset, learns
+from netduel.experiments.cast import agent_class, find_preset, learns
+from netduel.experiments.config import RunConfig, configure
 from netduel.experiments.duel.request import Request
 from netduel.interface import ATTACKER, DEFAULT_TIMEOUT_S, DEFENDER, UserError
 from netduel.py_agents.agent import Agent
@@ -44,7 +44,7 @@ class Pairing:
         notes = {}
         if DEFENDER in self.sources:
             origin = self.sources[DEFENDER].config
-            steps = training_steps(run_folder.describe(origin))
+            steps = sum(phase.length for phase in origin.phases if phase.learn)
             notes["trained_in"] = {"seed": seed, "steps": steps, "params": origin.params}
         config = dataclasses.replace(self.config, seed=seed)
         return Job(f"{self.folder}/seed-{seed}", config, {}, DEFAULT_TIMEOUT_S, trained, notes)

@@ -8,12 +8,13 @@ from netduel import registry
 from netduel.analysis.record import FORMAT, read_record
 from netduel.experiments.campaign import folder
 from netduel.experiments.campaign.file import SlurmTable
+from netduel.experiments.campaign.inputs import Inputs
 from netduel.experiments.campaign.plan import Job
 from netduel.experiments.campaign.runner import Summary
 from netduel.experiments.campaign.workshop import Progress, Workshop, workshop
 from netduel.experiments.duel.bracket import ATTACK, FINAL, MATCH, TRAIN, Bracket, Pairing
 from netduel.experiments.duel.request import parse
-from netduel.interface import ATTACKER, UserError, unknown
+from netduel.interface import ATTACKER, UserError
 from netduel.user_files import Locate
 
 
@@ -21,12 +22,10 @@ class Duel:
     """Making one checks every pairing, and touches nothing."""
 
     def __init__(self, text: str, locate: Locate) -> None:
-        self._text, self._written = text, dict[str, Path]()
+        self._inputs = Inputs(text, locate)
         self.request = parse(text)
         self._seeds = range(1, self.request.seeds + 1)
-        self._bracket = Bracket(
-            self.request, lambda name: self._written.setdefault(name, locate(name))
-        )
+        self._bracket = Bracket(self.request, self._inputs.locate)
         config = self._bracket.attacks[0].config
         self._kind = registry.scenario(config.scenario)
         score = self._kind(config.params_in(config.phases[-1])).duel_score()
@@ -52,16 +51,12 @@ class Duel:
             FINAL: self._jobs(bracket.finals.values()),
         }
         possible = [job for jobs in stages.values() for job in jobs]
-        labels = {agent.label: 0 for job in possible for agent in job.config.agents.values()}
-        for label in redo:
-            if label not in labels:
-                raise unknown("agent for --redo", label, labels)
+        folder.check_redo(redo, (a.label for job in possible for a in job.config.agents.values()))
         with workshop(
             out, progress, at_once, SlurmTable() if on_slurm else None, duel=True
         ) as shop:
             _make_room(out, possible, redo)
-            files = {Path(path) for job in possible for path, _ in job.config.files.values()}
-            inputs = folder.keep_inputs(out, self._text, files, self._written)
+            inputs = self._inputs.keep(out, (job.config for job in possible))
             folder.write_manifest(out, stages[MATCH], inputs=inputs, tuning=[], duel=True)
             return self._work(out, shop, stages)
 
