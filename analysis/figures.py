@@ -7,6 +7,7 @@ and a marker of its own, so the figures survive greyscale.
 import contextlib
 import textwrap
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
@@ -52,6 +53,13 @@ def new_figure(panels: int = 1) -> tuple[Figure, Any]:
     for spare in axes[panels:]:
         spare.remove()
     return figure, axes[0] if panels == 1 else axes[:panels]
+
+
+def save(figure: Figure, stem: Path) -> None:
+    """As PNG and PDF."""
+    figure.savefig(f"{stem}.png")
+    figure.set_layout_engine("none")  # laid out once is enough
+    figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
 
 
 def as_text(text: object) -> str:

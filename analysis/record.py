@@ -42,6 +42,14 @@ def scenario_of(record: Mapping[str, Any]) -> str:
     return record["scenario"].get("use", record["scenario"]["name"])
 
 
+def title_of(record: Mapping[str, Any]) -> str:
+    agents = " against ".join(
+        agent["label"] + (" (upper bound)" if agent["upper_bound"] else "")
+        for agent in record["config"]["agents"].values()
+    )
+    return f"{record['scenario']['name']}, {agents}, seed {record['seed']}"
+
+
 def training_steps(record: Mapping[str, Any]) -> int:
     if "trained_in" in record:
         return record["trained_in"]["steps"]

@@ -78,9 +78,7 @@ class _Files:
                 plot.draw(axes)
             except NothingToDraw:
                 return None
-            figure.savefig(self.folder / f"{stem}.png")
-            figure.set_layout_engine("none")  # laid out once is enough
-            figure.savefig(self.folder / f"{stem}.pdf", metadata={"CreationDate": None})
+            figures.save(figure, self.folder / stem)
         picture = base64.b64encode((self.folder / f"{stem}.png").read_bytes()).decode()
         return {"stem": stem, "png": picture, "width": round(130 * figure.get_figwidth())}
 

@@ -6,7 +6,8 @@ python benchmarks/leach.py
 import statistics
 import time
 from contextlib import closing
-from pathlib import Path
+
+from cpu_time import cpu_seconds
 
 from netduel.ns3_scenarios.leach import Leach
 from netduel.ns3_scenarios.leach.params import LeachParams
@@ -21,20 +22,14 @@ CHANNELS = {
 }
 
 
-def cpu_seconds(simulation: Simulation) -> float:
-    """Of the simulator and of this process."""
-    nanoseconds = Path(f"/proc/{simulation.simulator.pid}/schedstat").read_text().split()[0]
-    return int(nanoseconds) / 1e9 + time.process_time()
-
-
 def frames_per_second(channel: str, attributes: dict[str, str], rounds: int, seed: int) -> float:
     params = LeachParams.model_validate({"preset": "game", "periods": 50, "channel": channel})
     with closing(Simulation(Leach, attributes)) as simulation:
         simulation.reset(params, seed, Phase("eval", False, rounds + 1))
-        start = cpu_seconds(simulation)
+        start = cpu_seconds(simulation) + time.process_time()
         for _ in range(rounds):
             simulation.step({})
-        seconds = cpu_seconds(simulation) - start
+        seconds = cpu_seconds(simulation) + time.process_time() - start
         return simulation.simulator.observation.totals()["frames"] / seconds
 
 

@@ -16,13 +16,23 @@ import netduel  # noqa: F401
 
 NETDUEL = [sys.executable, "-m", "netduel"]
 SIDE = math.sqrt(10)
-# An agent, a length, and the usual size beside ten times the nodes at the same density.
-NODES = {
-    "jamming": ("cycle", 2000, {"users": 1, "channels": 3}, {"users": 10, "channels": 30}),
-    "leach": ("leach", 3, {}, {"nodes": 1000, "side_m": 50 * SIDE}),
-    "routing": ("gpsr", 5, {"nodes": 50, "area_m": 1580}, {"nodes": 500, "area_m": 1580 * SIDE}),
+LARGE_FIELD = {"nodes": 1000, "side_m": 50 * SIDE}
+# A scenario, an agent, a length, and the usual size beside ten times the nodes at the same density.
+NODES = [
+    ("jamming", "cycle", 2000, {"users": 1, "channels": 3}, {"users": 10, "channels": 30}),
+    ("leach", "direct", 30, {}, LARGE_FIELD),
+    ("leach", "leach", 3, {}, LARGE_FIELD),
+    ("routing", "gpsr", 5, {"nodes": 50, "area_m": 1580}, {"nodes": 500, "area_m": 1580 * SIDE}),
+    ("deception", "fixed", 20, {"chains": [1, 2, 3]}, {"chains": [4] * 15}),
+]
+STEPS = {
+    "jamming": ("cycle", 20_000),
+    "leach": ("direct", 10),
+    "intrusion": ("nash", 10_000),
+    "spoofing": ("fixed", 1000),
+    "routing": ("gpsr", 20),
+    "deception": ("fixed", 20),
 }
-STEPS = {"jamming": ("cycle", 20_000), "spoofing": ("fixed", 1000), "leach": ("direct", 10)}
 
 
 def run(scenario: str, agent: str, length: int, values: dict) -> tuple[float, float]:
@@ -39,9 +49,9 @@ def run(scenario: str, agent: str, length: int, values: dict) -> tuple[float, fl
 
 
 def nodes() -> None:
-    for scenario, (agent, length, *sizes) in NODES.items():
+    for scenario, agent, length, *sizes in NODES:
         (usual, _), (large, _) = (run(scenario, agent, length, values) for values in sizes)
-        print(f"{scenario}, 10x nodes: {usual:.2f} s to {large:.2f} s, {large / usual:.1f} times")
+        print(f"{scenario}, {agent}, 10x nodes: {usual:.2f} to {large:.2f} s, {large / usual:.1f}x")
 
 
 def steps() -> None:

@@ -13,7 +13,7 @@ from netduel.bridge.simulator import Simulator
 from netduel.experiments.config import configure
 from netduel.experiments.run import execute
 
-REPEATS = 3
+REPEATS = 9
 # The cheapest agents that are asked at every step, and the length of an episode.
 TRIVIAL = {
     "jamming": ({"defender": "cycle"}, 5000),
@@ -89,9 +89,10 @@ if __name__ == "__main__":
         whole, alone = (
             1000 * statistics.median(t) / len(replies) for t in zip(*pairs, strict=True)
         )
+        ratio = statistics.median(a / b for a, b in pairs)  # a pair meets the same load
         reset, fresh = (1000 * seconds for seconds in reset_times(config))
         print(
-            f"{name}: a step {whole:.3f} ms, ns-3 alone {alone:.3f} ms, {whole / alone:.2f} times; "
+            f"{name}: a step {whole:.3f} ms, ns-3 alone {alone:.3f} ms, {ratio:.2f} times; "
             f"a reset {reset:.1f} ms, a fresh process {fresh:.1f} ms, {fresh / reset:.1f} times",
             flush=True,
         )

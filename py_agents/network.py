@@ -112,5 +112,7 @@ class Network:
 
 def dense(nodes: int, *sizes: int) -> list[Layer]:
     """Linear layers with ReLU between them, from the first size to the last."""
-    pairs = [(Linear(nodes, *shape), Relu()) for shape in pairwise(sizes)]
-    return [layer for pair in pairs for layer in pair][:-1]
+    layers: list[Layer] = []
+    for inputs, outputs in pairwise(sizes):
+        layers += [Linear(nodes, inputs, outputs), Relu()]
+    return layers[:-1]

@@ -3,10 +3,8 @@
 import base64
 import gzip
 import json
-import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import jinja2
 import numpy as np
@@ -15,6 +13,7 @@ import pyarrow.compute as pc
 
 from netduel.analysis.replay.stretch import Stretch
 from netduel.interface import UserError
+from netduel.staging import replace_file
 
 PAGE = "replay.html"
 _MARK = '<meta name="generator" content="netduel replay">'
@@ -29,14 +28,6 @@ def refuse_foreign(out: Path) -> None:
         with out.open("rb") as file:
             if _MARK.encode() not in file.read(1000):
                 raise UserError(f"{out} exists, and is not a replay. Choose another --out.")
-
-
-def title_of(record: Mapping[str, Any]) -> str:
-    agents = " against ".join(
-        agent["label"] + (" (upper bound)" if agent["upper_bound"] else "")
-        for agent in record["config"]["agents"].values()
-    )
-    return f"{record['scenario']['name']}, {agents}, seed {record['seed']}"
 
 
 def describe(stretch: Stretch, episode: str) -> str:
@@ -73,12 +64,7 @@ def write_page(stretch: Stretch, title: str, notes: Sequence[str], out: Path) ->
         mark=_MARK, title=title, notes=notes, data=packed
     )
     out.parent.mkdir(parents=True, exist_ok=True)
-    staging = out.with_name(f".partial-{uuid.uuid4().hex}")
-    try:
-        staging.write_text(page, encoding="utf-8", errors="replace")
-        staging.replace(out)
-    finally:
-        staging.unlink(missing_ok=True)
+    replace_file(out, page.encode(errors="replace"))
 
 
 def _microseconds(times: pa.ChunkedArray) -> np.ndarray:

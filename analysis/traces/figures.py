@@ -98,9 +98,7 @@ def save_figures(trace: Trace, timeline: Timeline, out: Path) -> None:
         with figures.paper_style():
             figure, axes = figures.new_figure(panels)
             draw(data, axes)
-            figure.savefig(out / f"{name}.png")
-            figure.set_layout_engine("none")
-            figure.savefig(out / f"{name}.pdf", metadata={"CreationDate": None})
+            figures.save(figure, out / name)
 
     if len(timeline.counts):
         save("timeline", _plot_timeline, timeline)

@@ -9,6 +9,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from netduel.analysis.record import title_of
+
 if TYPE_CHECKING:
     from netduel.ns3_scenarios.scenario import Phase
 
@@ -73,12 +75,8 @@ def print_run(record: dict[str, Any], out: Path) -> None:
         bound = "at least " if name in record["at_least"][phase] else ""
         return "undefined" if value is None else f"{bound}{value:.6g}"
 
-    agents = " against ".join(
-        agent["label"] + (" (upper bound)" if agent["upper_bound"] else "")
-        for agent in record["config"]["agents"].values()
-    )
     print_table(
-        f"{record['scenario']['name']}, {agents}, seed {record['seed']}",
+        title_of(record),
         ["metric", *metrics],
         ([name, *(cell(phase, name) for phase in metrics)] for name in metrics["eval"]),
     )

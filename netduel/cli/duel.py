@@ -36,8 +36,8 @@ def duel(
     from netduel.cli.display import print_lines, print_table, progress_bars
     from netduel.experiments.duel.request import compose
     from netduel.experiments.duel.runner import Duel
-    from netduel.experiments.run_folder import write_json
     from netduel.experiments.validation import parse_assignments
+    from netduel.staging import write_json
     from netduel.user_files import from_here
 
     text = compose(

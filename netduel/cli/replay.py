@@ -25,7 +25,7 @@ def replay(
     timeout: options.Timeout = DEFAULT_TIMEOUT_S,
 ) -> None:
     """Write a page that plays a run: its nodes, its packets and what became of them."""
-    from netduel.analysis.record import read_record
+    from netduel.analysis.record import read_record, title_of
     from netduel.analysis.replay import page
     from netduel.analysis.replay.stretch import is_recorded, read_stretch
     from netduel.cli.display import phase_bars, print_lines, progress_bars
@@ -63,5 +63,5 @@ def replay(
 
     shown = phase if episodes[phase] == 1 else f"episode {episode} of {phase}"
     notes = [page.describe(stretch, shown), *filter(None, [warning])]
-    page.write_page(stretch, page.title_of(record), notes, out)
+    page.write_page(stretch, title_of(record), notes, out)
     print_lines([*notes, f"Wrote {out}"])

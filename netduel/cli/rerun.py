@@ -21,7 +21,7 @@ def rerun(
     """Compute a campaign afresh from the files that its folder keeps, and compare the metrics."""
     from netduel.cli.display import print_lines
     from netduel.experiments.campaign import rerun as kept
-    from netduel.experiments.run_folder import refuse_occupied
+    from netduel.staging import refuse_occupied
 
     folders = kept.find_campaigns(source)
     refuse_occupied(out)  # reusing a run would compare it with itself

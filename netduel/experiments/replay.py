@@ -12,8 +12,8 @@ from netduel.analysis.replay.stretch import is_recorded
 from netduel.experiments.evaluation import plan_evaluation
 from netduel.experiments.loop import Progress
 from netduel.experiments.run import execute
-from netduel.experiments.run_folder import PARTIAL
 from netduel.interface import UserError
+from netduel.staging import PARTIAL
 
 
 @contextlib.contextmanager

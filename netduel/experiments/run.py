@@ -14,6 +14,7 @@ from netduel.experiments.loop import Progress, play_phase
 from netduel.experiments.player import make_players
 from netduel.experiments.recorder import Recorder, write_steps
 from netduel.interface import DEFAULT_TIMEOUT_S, UserError
+from netduel.staging import staged, write_json
 
 
 def execute(
@@ -30,7 +31,7 @@ def execute(
     """Play all phases and return what run.json holds. `trained` has saved agents, by role."""
     started = time.perf_counter()
     kind = registry.scenario(config.scenario)
-    with run_folder.staged(out) as folder, tempfile.TemporaryFile(dir=folder) as spill:
+    with staged(out) as folder, tempfile.TemporaryFile(dir=folder) as spill:
         players = make_players(config)
         for role, path in (trained or {}).items():
             state = run_folder.load_agent(path)
@@ -62,5 +63,5 @@ def execute(
         record["saved_agents"] = sorted(path.stem for path in folder.glob("*.pt"))
         record["timing"] = timing | {"total_s": time.perf_counter() - started}
         record |= notes or {}
-        run_folder.write_json(folder / "run.json", record)
+        write_json(folder / "run.json", record)
     return record

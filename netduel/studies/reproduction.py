@@ -22,8 +22,8 @@ from netduel.experiments.campaign.file import read_text
 from netduel.experiments.campaign.folder import check_redo
 from netduel.experiments.campaign.inputs import beside
 from netduel.experiments.campaign.runner import Campaign
-from netduel.experiments.run_folder import refuse_occupied, write_json
 from netduel.interface import UserError
+from netduel.staging import refuse_occupied, write_json
 from netduel.studies.claims import Finding, MissingRuns, Results, Study
 
 MARKER = "study.json"

@@ -1,5 +1,6 @@
 """The routing scenario's parameters."""
 
+import math
 from pathlib import Path
 from typing import Literal
 
@@ -9,6 +10,8 @@ from netduel.settings import Settings
 
 MAX_NODES = 500
 MAX_PACKETS_PER_S = 2000
+MAX_OLSR_LOAD = 5_000_000
+"""Nodes squared times neighbours. Here a simulated second takes ns-3's OLSR a minute or two."""
 
 
 class RoutingParams(Settings):
@@ -67,4 +70,11 @@ class RoutingParams(Settings):
             raise ValueError(f"flows times packet_rate_hz must be at most {MAX_PACKETS_PER_S}")
         if self.movement_file and self.mobility != "waypoint":
             raise ValueError("movement_file replaces mobility, so set only one of them")
+        neighbours = (self.nodes - 1) * min(1, math.pi * (self.range_m / self.area_m) ** 2)
+        load = self.nodes**2 * neighbours
+        if self.protocol == "olsr" and not self.movement_file and load > MAX_OLSR_LOAD:
+            raise ValueError(
+                f"under OLSR, nodes squared times neighbours must be at most {MAX_OLSR_LOAD:,}, "
+                f"not {load:,.0f}: lower nodes or range_m, or raise area_m"
+            )
         return self

@@ -27,6 +27,7 @@ SMALL = {
 }
 # Lengths of time stay short. So do sizes in the usual test: at their limits a step takes a minute.
 CAPS = {"warm_up_s": 3, "stage_s": 200}
+LARGEST = {"routing": {"nodes": 120, "flows": 200}}  # a jammed swarm of 500 drains for minutes
 if "NETDUEL_EXAMPLES" not in os.environ:
     CAPS |= {"nodes": 60, "periods": 50, "flows": 40, "antennas": 9, "batch": 500, "pool": 64}
 
@@ -65,8 +66,9 @@ def requests(draw, name):
         for role in ("defender", "attacker")
     }
     keys = draw(st.lists(st.sampled_from(list(fields)), min_size=1, max_size=5, unique=True))
+    caps = LARGEST.get(name, {}) | CAPS
     drawn = {
-        k: draw(values_of(fields[k].annotation, fields[k].metadata, CAPS.get(k))) for k in keys
+        k: draw(values_of(fields[k].annotation, fields[k].metadata, caps.get(k))) for k in keys
     }
     return agents, SMALL.get(name, {}) | drawn
 

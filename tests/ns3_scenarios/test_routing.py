@@ -249,3 +249,10 @@ def test_golden(measure):
     assert (m["delivery_ratio"], m["mean_delay_s"]) == pytest.approx(
         (0.91, 0.00895660303), rel=1e-8
     )
+
+
+def test_olsr_is_refused_where_a_second_would_take_minutes():
+    for nodes, area_m in ((373, 2000), (171, 100)):
+        configure("routing", {"defender": "olsr"}, {"nodes": nodes, "area_m": area_m})
+        with pytest.raises(UserError, match="at most 5,000,000"):
+            configure("routing", {"defender": "olsr"}, {"nodes": nodes + 1, "area_m": area_m})

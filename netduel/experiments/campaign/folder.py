@@ -22,6 +22,7 @@ from netduel.analysis.record import (
 from netduel.experiments import run_folder
 from netduel.experiments.campaign.plan import FILE, INPUTS, SET_ASIDE, Job
 from netduel.interface import DEFENDER, UserError, unknown
+from netduel.staging import PARTIAL, refuse_occupied, write_json
 
 _LOCK = ".lock"
 
@@ -30,7 +31,7 @@ _LOCK = ".lock"
 def claimed(out: Path) -> Iterator[None]:
     """The kernel holds the lock, so it goes with its process, however that ends."""
     if not (out / _LOCK).exists() and not (out / MANIFEST).exists():
-        run_folder.refuse_occupied(out)
+        refuse_occupied(out)
     out.mkdir(parents=True, exist_ok=True)
     with (out / _LOCK).open("w") as lock:
         try:
@@ -41,7 +42,7 @@ def claimed(out: Path) -> Iterator[None]:
 
 
 def remove_unfinished(out: Path) -> None:
-    for path in list(out.rglob(run_folder.PARTIAL + "*")):
+    for path in list(out.rglob(PARTIAL + "*")):
         shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
 
 
@@ -88,11 +89,11 @@ def write_manifest(out: Path, jobs: Iterable[Job], **facts: Any) -> None:
     """Only the runs that it lists are the campaign's results."""
     runs = [job.folder for job in jobs]
     manifest = {"format": FORMAT, "versions": run_folder.versions(), **facts, "runs": runs}
-    run_folder.write_json(out / MANIFEST, manifest)
+    write_json(out / MANIFEST, manifest)
 
 
 def record_failure(out: Path, job: Job, cause: str) -> None:
     if not is_done(out, job):
         (out / job.folder).mkdir(parents=True, exist_ok=True)
         record = run_folder.describe(job.config) | {"cell": job.cell, "cause": cause}
-        run_folder.write_json(out / job.folder / FAILURE, record)
+        write_json(out / job.folder / FAILURE, record)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from netduel.experiments.campaign.plan import FILE, INPUTS
 from netduel.experiments.config import RunConfig
-from netduel.experiments.run_folder import replace_file
+from netduel.staging import replace_file
 from netduel.user_files import Locate
 
 

@@ -106,9 +106,8 @@ def _inspects_less(other: str) -> Rule:
     def judge(results: Results) -> Finding:
         rows = results.select("lifetime")
         rows = rows.assign(rate=rows.inspections / rows.game_packets)
-        return below(
-            ratio_of(rows[rows.agent == "wpl-app"], rows[rows.agent == other], "rate"), 0.8
-        )
+        ours, theirs = (rows[rows.agent == name] for name in ("wpl-app", other))
+        return below(ratio_of(ours, theirs, "rate"), 0.8)
 
     return judge
 
