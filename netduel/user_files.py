@@ -77,9 +77,8 @@ def local_files(path: Path) -> list[Path]:
 def _imports(file: Path, _version: object) -> list[tuple[list[str], int]]:
     try:
         return list(_walk_imports(ast.parse(file.read_bytes(), file)))
-    except SyntaxError as error:
-        line = f", line {error.lineno}" if error.lineno else ""
-        raise UserError(f"{file}{line}: {error.msg}") from None
+    except (SyntaxError, ValueError) as error:
+        raise UserError(f"{file} is not valid Python: {error}") from None
 
 
 def _walk_imports(tree: ast.AST) -> Iterator[tuple[list[str], int]]:

@@ -80,11 +80,6 @@ class LeachField
         return m_network;
     }
 
-    const std::vector<Ptr<Jammer>>& GetJammers() const
-    {
-        return m_jammers;
-    }
-
     /// What the sensors' batteries have given so far, under the account that kills.
     double GetSpent() const
     {

@@ -151,7 +151,7 @@ def test_a_report_names_a_headline_metric_that_is_missing(play, folder, tmp_path
 @pytest.mark.parametrize(
     ("prize", "status", "said", "lines"),
     [
-        ("PRIZE = = 1", 2, "prize.py, line 1: invalid syntax", 1),
+        ("PRIZE = = 1", 2, "invalid syntax (prize.py, line 1)", 1),
         ("raise PermissionError(13, 'mine')", 1, 'prize.py", line 1', 6),
     ],
 )
