@@ -2,7 +2,8 @@ PYTHON ?= python3
 VENV := .venv
 RUN := $(VENV)/bin/python -m
 INSTALL := $(RUN) pip install -q --no-build-isolation --no-deps -e .
-TESTS ?= tests/ns3_scenarios
+# Python cannot load a sanitized library, so the tests on ns-3's bindings stay out.
+TESTS ?= tests/bridge tests/ns3_scenarios --ignore tests/ns3_scenarios/test_bindings.py
 DEMO := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 CPP := $(shell find bridge ns3_scenarios netduel/templates tests benchmarks -name '*.cc' -o -name '*.h' -o -name '*.cpp')
 
@@ -15,7 +16,7 @@ demo: $(VENV)/.built
 test: lint build
 	$(RUN) pytest -n 2 --dist loadfile
 
-# The scenarios' tests under AddressSanitizer and UBSan. ns-3 itself leaks by design at exit.
+# The bridge's and the scenarios' tests under AddressSanitizer and UBSan. ns-3 itself leaks by design at exit.
 sanitize: $(VENV)/.dev
 	rm -f $(VENV)/.built
 	$(INSTALL) --config-settings=build-dir=build/sanitize \
