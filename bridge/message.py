@@ -31,14 +31,12 @@ class Message:
 
     def __getitem__(self, name: str) -> np.ndarray:
         """An array, or the rows that a list holds now."""
-        if name not in self._arrays:
+        if (array := self._arrays.get(name)) is None:
             raise KeyError(f"the program declares no '{name}', only {', '.join(self._arrays)}")
-        if name in self._rows:
-            return self._arrays[name][: int(self._rows[name])]
-        return self._arrays[name]
+        return array[: int(self._rows[name])] if name in self._rows else array
 
     def __setitem__(self, name: str, values: ArrayLike) -> None:
-        np.copyto(self[name], values, casting="same_kind")
+        np.copyto(self[name], values)  # unlike an assignment, this never rounds to whole numbers
 
     def series(self) -> dict[str, float]:
         return self._read(*self._series)
@@ -47,4 +45,4 @@ class Message:
         return self._read(*self._totals)
 
     def _read(self, names: tuple[str, ...], layout: struct.Struct) -> dict[str, float]:
-        return dict(zip(names, layout.unpack_from(self._bytes), strict=True))
+        return dict(zip(names, layout.unpack_from(self._bytes)))  # noqa: B905 (strict is slow)

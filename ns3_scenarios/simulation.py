@@ -88,10 +88,9 @@ class Simulation:
 
     def step(self, actions: Mapping[str, Any]) -> Step:
         """Answer the last step's asks, by role."""
-        checked = {
-            name: checked_action(name, self.roles[name], ask, actions[name])
-            for name, ask in self._asks.items()
-        }
+        checked = {}
+        for name, ask in self._asks.items():  # before Python 3.12, a comprehension costs a call
+            checked[name] = checked_action(name, self.roles[name], ask, actions[name])
         self.scenario.write(checked, self.simulator.action)
         return self._read(self.simulator.exchange())
 

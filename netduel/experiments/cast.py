@@ -41,6 +41,10 @@ def learns(preset: Preset) -> bool:
     return (agent_class(preset) or Agent).learn is not Agent.learn
 
 
+def saves(preset: Preset) -> bool:
+    return (agent_class(preset) or Agent).state_dict is not Agent.state_dict
+
+
 def fixed_params(kind: type[Scenario], role: str, preset: Preset) -> dict[str, Any]:
     """The parameters that choosing this agent sets."""
     return {**(kind.handover.get(role, {}) if preset.algorithm else {}), **preset.params}

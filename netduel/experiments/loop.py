@@ -35,8 +35,8 @@ def play_phase(
             learns = phase.learn and role not in phase.frozen
             player.begin(phase.streams or phase.name, episode, learns)
         while True:
-            row = {"episode": episode, "clock": elapsed + step.clock, "time_s": step.time_s}
-            row.update(step.series)
+            clock = elapsed + step.clock
+            row = {"episode": episode, "clock": clock, "time_s": step.time_s, **step.series}
             for role, outcomes in step.outcomes.items():
                 row.update(players[role].settle(outcomes))
             if step.clock > 0:
@@ -47,14 +47,14 @@ def play_phase(
                 recorder.add_totals(step.totals)
                 break
             if (now := time.monotonic()) > next_report:
-                progress(phase, elapsed + step.clock)
+                progress(phase, clock)
                 next_report = now + 0.1
             try:
                 actions = {role: players[role].act(ask) for role, ask in step.asks.items()}
                 step = simulation.step(actions)
             except ActionError as error:
                 agent = config.agents[error.role].label
-                when = f"step {elapsed + step.clock:.10g} of {phase.name}"
+                when = f"step {clock:.10g} of {phase.name}"
                 raise UserError(f"Agent '{agent}', {when}: {error}") from None
         elapsed += int(step.clock) if refills else lengths[episode]
         episode += 1

@@ -21,6 +21,7 @@ from pathlib import Path
 from netduel.bridge.server import describe_exit
 from netduel.experiments.campaign.folder import record_failure
 from netduel.experiments.campaign.plan import Job
+from netduel.experiments.cast import find_preset, saves
 from netduel.experiments.run import execute
 from netduel.interface import DISK_FULL, SimulatorError, UserError, is_disk_full
 from netduel.ns3_scenarios.scenario import Phase
@@ -66,7 +67,7 @@ def supervise(
 ) -> Generator[Worker, None, None]:
     """Gives each job's worker once it has ended."""
     at_once = at_once or len(os.sched_getaffinity(0))
-    context = _warm_context()
+    context = _warm_context(jobs)
     waiting, finished = deque(jobs), 0
     workers: dict[Connection, Worker] = {}
     try:
@@ -131,12 +132,14 @@ def _look_after(worker: Worker, pipe: Connection, waited_s: float) -> bool:
     return alive
 
 
-def _warm_context() -> "multiprocessing.context.ForkServerContext":
+def _warm_context(jobs: Sequence[Job]) -> "multiprocessing.context.ForkServerContext":
     """Workers are forks of one process that has done the slow imports."""
     context = multiprocessing.get_context("forkserver")
     modules = [__name__, "pyarrow.parquet", "netduel.cli"]
     modules += [name for name in sys.modules if name.startswith(_PLAYING)]
-    if "torch" in sys.modules:  # planning has loaded the agents
+    cast = {(j.config.scenario, role, a.use) for j in jobs for role, a in j.config.agents.items()}
+    # Planning has loaded the agents. One that has no use for torch is still saved with it.
+    if "torch" in sys.modules or any(saves(find_preset(*agent)) for agent in cast):
         modules.append("torch")
         if any(name.startswith(USER_MODULE) for name in sys.modules):
             modules.append("torch._dynamo")  # torch's own optimisers import it on first use

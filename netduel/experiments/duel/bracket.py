@@ -11,11 +11,10 @@ from typing import Any
 from netduel import registry
 from netduel.experiments import user_agent
 from netduel.experiments.campaign.plan import Job, folder_name
-from netduel.experiments.cast import agent_class, find_preset, learns
+from netduel.experiments.cast import find_preset, learns, saves
 from netduel.experiments.config import RunConfig, configure
 from netduel.experiments.duel.request import Request
 from netduel.interface import ATTACKER, DEFAULT_TIMEOUT_S, DEFENDER, UserError
-from netduel.py_agents.agent import Agent
 from netduel.user_files import Locate
 
 TRAIN, ATTACK, MATCH, FINAL = "training", "attacks", "matches", "finals"
@@ -103,7 +102,7 @@ class Bracket:
         if user_agent.is_user_agent(use):
             use = "{}:{}".format(*user_agent.split(use, self._locate))
         preset = find_preset(self._scenario, role, use)
-        if learns(preset) and (agent_class(preset) or Agent).state_dict is Agent.state_dict:
+        if learns(preset) and not saves(preset):
             raise UserError(
                 f"'{entrant.label}' learns, but has no state_dict, so a duel cannot freeze it. "
                 "Give it state_dict and load_state_dict."
