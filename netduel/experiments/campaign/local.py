@@ -21,10 +21,10 @@ from pathlib import Path
 from netduel.bridge.server import describe_exit
 from netduel.experiments.campaign.folder import record_failure
 from netduel.experiments.campaign.plan import Job
-from netduel.experiments.cast import find_preset, saves
 from netduel.experiments.run import execute
 from netduel.interface import DISK_FULL, SimulatorError, UserError, is_disk_full
 from netduel.ns3_scenarios.scenario import Phase
+from netduel.py_agents.agent import Agent
 from netduel.user_files import USER_MODULE, fingerprint, own_frames
 
 Executor = Callable[[Path, Sequence[Job], Callable[[float], None]], None]
@@ -67,7 +67,7 @@ def supervise(
 ) -> Generator[Worker, None, None]:
     """Gives each job's worker once it has ended."""
     at_once = at_once or len(os.sched_getaffinity(0))
-    context = _warm_context(jobs)
+    context = _warm_context()
     waiting, finished = deque(jobs), 0
     workers: dict[Connection, Worker] = {}
     try:
@@ -132,14 +132,14 @@ def _look_after(worker: Worker, pipe: Connection, waited_s: float) -> bool:
     return alive
 
 
-def _warm_context(jobs: Sequence[Job]) -> "multiprocessing.context.ForkServerContext":
+def _warm_context() -> "multiprocessing.context.ForkServerContext":
     """Workers are forks of one process that has done the slow imports."""
     context = multiprocessing.get_context("forkserver")
     modules = [__name__, "pyarrow.parquet", "netduel.cli"]
     modules += [name for name in sys.modules if name.startswith(_PLAYING)]
-    cast = {(j.config.scenario, role, a.use) for j in jobs for role, a in j.config.agents.items()}
     # Planning has loaded the agents. One that has no use for torch is still saved with it.
-    if "torch" in sys.modules or any(saves(find_preset(*agent)) for agent in cast):
+    saving = any(kind.state_dict is not Agent.state_dict for kind in Agent.__subclasses__())
+    if "torch" in sys.modules or saving:
         modules.append("torch")
         if any(name.startswith(USER_MODULE) for name in sys.modules):
             modules.append("torch._dynamo")  # torch's own optimisers import it on first use
@@ -169,9 +169,8 @@ def _work(task: Task, job: Job, news: Connection) -> None:
     except (UserError, SimulatorError) as error:
         news.send(str(error))
     except Exception as error:
-        lines = traceback.format_exception(
-            type(error), error, own_frames(error) or error.__traceback__
-        )
+        frames = own_frames(error) or error.__traceback__
+        lines = traceback.format_exception(type(error), error, frames)
         details = f"{type(error).__name__}: {error}\n{''.join(lines)}"
         news.send(DISK_FULL if is_disk_full(error) else details)
 
