@@ -75,7 +75,7 @@ def test_the_whole_part_of_a_cut_file_can_be_read(folder, read, name):
     ("data", "what"),
     [
         (b"", "is empty"),
-        (gzip.compress(b"\n"), "is empty"),
+        (gzip.compress(b"\n", mtime=0), "is empty"),
         (b'<anim ver="netanim-3.108">\n<node id="0" />', "NetAnim"),
         (b"+ 0.1 1 2 cbr 1000 ------- 2 1.0 3.1 0 0\n", "ns-2 trace"),
         (b"s 0.5 _0_ AGT  --- 0 cbr 512 [0 0 0 0] ------- [0:0 1:0 32 0]\n", "ns-2 trace"),
