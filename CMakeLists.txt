@@ -82,6 +82,15 @@ foreach(main ${mains})
   add_program(${name} ${sources})
 endforeach()
 
+# Runs record the sources that their program was built from, which may not be those on disk.
+file(GLOB_RECURSE all_sources CONFIGURE_DEPENDS bridge/*.h ns3_scenarios/*.h ns3_scenarios/*.cc)
+add_custom_command(
+  OUTPUT sources.json
+  COMMAND ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/list_sources.py sources.json
+  DEPENDS scripts/list_sources.py ${all_sources})
+add_custom_target(source-list ALL DEPENDS sources.json)
+install(FILES ${PROJECT_BINARY_DIR}/sources.json DESTINATION netduel/bin)
+
 if(NETDUEL_DEVELOP)
   file(GLOB_RECURSE helpers CONFIGURE_DEPENDS tests/*.cc benchmarks/*.cc)
   foreach(source ${helpers})

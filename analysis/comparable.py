@@ -1,113 +1,218 @@
-"""Which runs may be pooled or compared.
+"""Sorts runs into rows: those of one identity share a name, and all others are told apart."""
 
-A run's identity splits into the world that it met, the agent that met it, and its seed. Runs are
-pooled only if the first two agree, and agents are compared only within one world.
-"""
-
-import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from netduel.analysis.record import SOURCE, differences, identity, param_column, training_steps
-from netduel.analysis.stored import Run, published_runs
-from netduel.interface import ATTACKER, DEFENDER, UserError
+from netduel.interface import ATTACKER, COLUMNS, DEFENDER, Phase
+from netduel.store.digests import digest_of_value
+from netduel.store.identity import (
+    CODE,
+    EVALUATED,
+    PARAM,
+    SCENARIO_CODE,
+    SETTING,
+    TRAINED_WITH,
+    Table,
+    identity_of,
+    spell,
+)
+from netduel.store.record import Run
+
+OWN_COLUMNS = COLUMNS | {"identity", "replication", "given", "published"}
+UNRECORDED = (SCENARIO_CODE, f"{ATTACKER}'s {CODE}", f"{ATTACKER}'s class")
+"""What a world lacks if a release computed it that recorded no built-in code."""
 
 
-def chosen_params(runs: Iterable[Run]) -> set[str]:
-    """Parameters that say which protocol defends, and so belong to the agent."""
-    return {name for run in runs for name in run.record["config"]["agents"][DEFENDER]["fixes"]}
+@dataclass
+class Entry:
+    """One evaluation of one run, with its identity under the names that users know."""
+
+    run: Run
+    phase: Phase
+    world: Table
+    agent: Table
+    label: str = ""
+    """The defender's name, told apart from every other defender in this world."""
+
+    @property
+    def identity(self) -> str:
+        return digest_of_value([self.world, self.agent])[:12]
 
 
-def split(record: Mapping[str, Any], chosen: Collection[str]) -> tuple[dict, dict]:
-    """The world and the agent, as flat tables with the names that users know."""
-    values = identity(record)
-    world = {"scenario": values["scenario.name"], "version": values["scenario.version"]}
-    world["eval_steps"] = values["eval.length"]
-    agent = {"steps": training_steps(record)}
-    for key, value in values.items():
-        owner, _, name = key.partition(".")
-        if owner == "params":
-            column = param_column(name, record["display"]["headline"])
-            (agent if name in chosen else world)[column] = value
-        elif owner == DEFENDER:
-            swept = f"agent.{name}" in record.get("cell", {})
-            (world if swept else agent)[f"agent.{name}" if swept else name] = value
-        elif owner == ATTACKER or key.startswith(("ns3::", SOURCE, "scenario.use")):
-            world[key] = value
-    if ATTACKER in record["agents"]:
-        world[ATTACKER] = record["agents"][ATTACKER]
-    if "trained_in" in record:
-        changed = differences(record["trained_in"]["params"], record["config"]["params"])
-        agent |= {f"trained with {name}": before for name, (before, _) in changed.items()}
-    return world, agent
+def param_column(name: str, metrics: Collection[str]) -> str:
+    """A parameter gives way to a metric of its name, and to our own columns."""
+    return PARAM + name if name in OWN_COLUMNS or name in metrics else name
 
 
-def key_of(values: Any) -> str:
-    return json.dumps(values, sort_keys=True)
+def entries_of(runs: Sequence[Run], evaluations: bool = False) -> list[Entry]:
+    """With `evaluations`, each setting of a run's [evaluate] table has an entry too."""
+    chosen = _chosen_params(runs)
+    entries = [
+        _entry(run, phase, chosen[run.spec.scenario.name])
+        for run in runs
+        for phase in run.spec.phases
+        if phase.name == "eval" or (evaluations and phase.name.startswith("eval["))
+    ]
+    for own in _grouped(entries, lambda entry: entry.run.spec.scenario.name):
+        _align_worlds(own)
+    # A published run's other evaluations stand only beside a run that had them too.
+    worlds = {digest_of_value(entry.world) for entry in entries if not entry.run.published}
+    entries = [e for e in entries if e.phase.name == "eval" or digest_of_value(e.world) in worlds]
+    _name_agents(entries)
+    return entries
 
 
-def varying(tables: Sequence[Mapping[str, Any]]) -> list[str]:
-    names = dict.fromkeys(name for table in tables for name in table)
-    return [n for n in names if any(table.get(n) != tables[0].get(n) for table in tables)]
+def without_repeats(entries: Sequence[Entry]) -> tuple[list[Entry], dict[str, str]]:
+    """Also gives the reason for each run that is left out, by its name.
+
+    A run repeats another if their identities, their seeds and their results are all equal.
+    """
+    seen: dict[tuple, list[Entry]] = defaultdict(list)
+    repeats = {}
+    by_run = _grouped(entries, lambda entry: entry.run.name)
+    # Of a run and an unchanged evaluation of it, the run holds more.
+    for own in sorted(by_run, key=lambda own: bool(own[0].run.spec.agents[DEFENDER].trained)):
+        run = own[0].run
+        keys = [(e.label, e.identity, run.spec.seed, run.spec.replication) for e in own]
+        twins = [
+            next((other for other in seen[key] if _have_equal_results(entry, other)), None)
+            for key, entry in zip(keys, own, strict=True)
+        ]
+        if twins[0] and all(twins):
+            repeats[run.name] = f"It repeats {twins[0].run.name}, with equal results."
+        elif run.status == "ok":
+            for key, entry in zip(keys, own, strict=True):
+                seen[key].append(entry)
+    return [entry for entry in entries if entry.run.name not in repeats], repeats
+
+
+def _have_equal_results(one: Entry, other: Entry) -> bool:
+    a, b = one.run.metrics, other.run.metrics
+    same_elsewhere = all(a[name] == b[name] for name in a.keys() & b.keys())
+    return bool(a) and a[one.phase.name] == b[other.phase.name] and same_elsewhere
+
+
+def _grouped(entries: Iterable[Entry], key: Callable[[Entry], Any]) -> list[list[Entry]]:
+    groups = defaultdict(list)
+    for entry in entries:
+        groups[key(entry)].append(entry)
+    return [*groups.values()]
+
+
+def _chosen_params(runs: Sequence[Run]) -> dict[str, set[str]]:
+    """By scenario, the parameters that say which protocol defends, and so belong to the agent.
+
+    One that the user has varied for other agents stays with the world.
+    """
+    fixed: dict[str, set[str]] = defaultdict(set)
+    for run in runs:
+        fixed[run.spec.scenario.name].update(run.spec.agents[DEFENDER].fixes)
+    free = defaultdict(set)
+    for spec in (run.spec for run in runs):
+        for name in fixed[spec.scenario.name] - {*spec.agents[DEFENDER].fixes}:
+            free[spec.scenario.name, name].add(str(spec.params.get(name)))
+    return {s: {n for n in names if len(free[s, n]) < 2} for s, names in fixed.items()}
+
+
+def _entry(run: Run, phase: Phase, chosen: Collection[str]) -> Entry:
+    identity, entry = identity_of(run.spec, phase), Entry(run, phase, {}, {})
+    for key, value in identity.world.items():
+        if not key.startswith(PARAM):
+            entry.world[key] = value
+        elif (name := key.removeprefix(PARAM)) in chosen:
+            entry.agent[key] = value
+        else:
+            entry.world[param_column(name, run.spec.display.headline)] = value
+    for key, value in identity.agent.items():
+        is_swept = key.startswith(SETTING) and key in run.spec.cell
+        (entry.world if is_swept else entry.agent)[key] = value
+    if run.published:
+        entry.agent["published"] = run.published
+    return entry
+
+
+def _align_worlds(entries: Sequence[Entry]) -> None:
+    """Makes the worlds of one scenario's runs equal where the runs met the same world."""
+    for name in {key for entry in entries for key in entry.world if key.startswith(EVALUATED)}:
+        for entry in entries:
+            param = param_column(name.removeprefix(EVALUATED), entry.run.spec.display.headline)
+            entry.world.setdefault(name, entry.world.get(param))
+    # A scenario's version vouches for a release's runs. Their rows are marked with that release.
+    for name in UNRECORDED:
+        side = "scenario.use" if name == SCENARIO_CODE else f"{ATTACKER}'s use"
+        for own in _grouped(entries, lambda entry, side=side: entry.world.get(side)):  # type: ignore[misc]
+            known = {e.world[name] for e in own if name in e.world and not e.run.spec.release}
+            for entry in own if len(known) == 1 else ():
+                entry.world.setdefault(name, *known)
+
+
+def _name_agents(entries: Sequence[Entry]) -> None:
+    ours = [entry for entry in entries if not entry.run.published]
+    has_releases = len({entry.run.spec.release for entry in ours}) > 1
+    codes = defaultdict(set)  # over all worlds, so that no line in a figure joins two versions
+    for entry in ours:
+        spec = entry.run.spec
+        codes[spec.scenario.name, spec.label, spec.release].add(entry.agent.get(CODE))
+
+    def origin(entry: Entry) -> list[str]:
+        spec, code = entry.run.spec, entry.agent.get(CODE)
+        if entry.run.published:
+            return []
+        words = [f"netduel {spec.release}"] if spec.release and has_releases else []
+        varies = code and len(codes[spec.scenario.name, spec.label, spec.release]) > 1
+        return words + ([f"{CODE} {code}"] if varies else [])
+
+    for namesakes in _grouped(entries, lambda e: (digest_of_value(e.world), e.run.spec.label)):
+        by_origin = _grouped(namesakes, lambda entry: entry.run.published)
+        for own in by_origin:
+            variants = [e.agent | {CODE: origin(e), "release": None} for e in own]
+            names = [name for name in telling_apart(variants, _is_minor) if name != CODE]
+            for entry in own:
+                # An agent that lacks a `trained with` was trained as it is evaluated.
+                shown = [n for n in names if n in entry.agent or not n.startswith(TRAINED_WITH)]
+                words = [f"{_short(name)}={_brief(entry.agent.get(name))}" for name in shown]
+                words += origin(entry)
+                if entry.run.published and len(by_origin) > 1:
+                    words.append(f"published {entry.run.published}")
+                entry.label = entry.run.spec.label + (f" ({', '.join(words)})" if words else "")
+
+
+def _is_minor(name: str) -> bool:
+    """These mostly follow from other keys, so they are shown only if nothing else differs."""
+    own = name.removeprefix(TRAINED_WITH)
+    is_hidden = own.startswith((f"{ATTACKER}.", f"{ATTACKER}'s ")) or own == "class"
+    return is_hidden or name.endswith((" phases", " training", f" {CODE}"))
+
+
+def _short(name: str) -> str:
+    trained = TRAINED_WITH if name.startswith(TRAINED_WITH) else ""
+    own = name.removeprefix(trained)
+    plain = own.removeprefix(SETTING).removeprefix(PARAM)
+    return trained + (own if plain in ("steps", "use", "class") else plain)
+
+
+def _brief(value: Any) -> str:
+    is_nested = isinstance(value, dict) or (isinstance(value, list) and "{" in str(value))
+    return digest_of_value(value)[:6] if is_nested else spell(value)
+
+
+def telling_apart(tables: Sequence[Table], is_minor: Callable[[str], bool]) -> list[str]:
+    """The keys that vary. Minor ones are added only as far as they separate further tables."""
+    tables = [*{digest_of_value(table): table for table in tables}.values()]
+    every = dict.fromkeys(name for table in tables for name in table)
+    varying = [n for n in every if any(table.get(n) != tables[0].get(n) for table in tables)]
+
+    def count(names: list[str]) -> int:
+        return len({digest_of_value([table.get(name) for name in names]) for table in tables})
+
+    names = [name for name in varying if not is_minor(name)]
+    for name in filter(is_minor, varying):
+        if count([*names, name]) > count(names):
+            names.append(name)
+    return names
 
 
 def describe(values: Mapping[str, Any], names: Iterable[str]) -> str:
-    return ", ".join(f"{n}={'none' if values.get(n) is None else values[n]}" for n in names)
-
-
-def distinct(runs: Sequence[Run]) -> dict[str, str]:
-    """Each run's agent, by the run's name, told apart from others of its label in its world.
-
-    A run that repeats another is left out, since it would narrow the interval for nothing.
-    """
-    chosen = chosen_params(runs)
-    groups: dict[tuple, dict[str, dict]] = defaultdict(dict)
-    kept: dict[tuple, Run] = {}
-    for run in sorted(runs, key=lambda run: run.status != "ok"):
-        world, agent = split(run.record, chosen)
-        group = (key_of(world), run.record["agents"][DEFENDER])
-        groups[group][key_of(agent)] = agent
-        kept.setdefault((group, key_of(agent), run.record["seed"]), run)
-    labels = {}
-    for (group, agent_key, _), run in kept.items():
-        variants = groups[group]
-        detail = describe(variants[agent_key], varying([*variants.values()]))
-        labels[run.name] = f"{group[1]} ({detail})" if detail else group[1]
-    return labels
-
-
-def baselines_for(runs: Sequence[Run]) -> list[Run]:
-    """The published runs with these runs' worlds, training lengths and seeds."""
-    scenarios = dict.fromkeys(run.record["scenario"]["name"] for run in runs)
-    published = [run for name in scenarios for run in published_runs(name)]
-    chosen = chosen_params([*runs, *published])
-    sets: dict[tuple, list[Run]] = defaultdict(list)
-    for run in published:
-        sets[run.campaign, key_of(split(run.record, chosen)[0])].append(run)
-    offers = [
-        (split(members[0].record, chosen)[0] | {"steps": steps}, members)
-        for members in sets.values()
-        for steps in {training_steps(run.record) for run in members}
-    ]
-    wanted: dict[str, list[Run]] = defaultdict(list)
-    for run in runs:
-        wanted[key_of(split(run.record, chosen)[0] | {"steps": training_steps(run.record)})].append(
-            run
-        )
-    found: dict[str, Run] = {}
-    for key, ours in wanted.items():
-        setting = json.loads(key)
-        offered, members = min(offers, key=lambda offer: len(differences(offer[0], setting)))
-        if gaps := differences(offered, setting):
-            needs = "; ".join(f"{name} is {a} there, {b} here" for name, (a, b) in gaps.items())
-            raise UserError(
-                f"No published runs have the settings of {ours[0].name}. "
-                f"The nearest are in '{members[0].campaign}': {needs}."
-            )
-        seeds = {run.record["seed"] for run in ours}
-        if not (paired := {run.name: run for run in members if run.record["seed"] in seeds}):
-            known = sorted({run.record["seed"] for run in members})
-            raise UserError(f"The published runs have the seeds {known}. Use some of those.")
-        found |= paired
-    return list(found.values())
+    return ", ".join(f"{name}={spell(values.get(name))}" for name in names)

@@ -10,10 +10,10 @@ import seaborn as sns
 from matplotlib.axes import Axes
 
 from netduel.analysis import figures, stats, tables
+from netduel.analysis.marks import marked
 from netduel.analysis.sections import Plot, Section, Table
 
 Results = Mapping[str, Any]
-RESULTS = "duel.json"
 NOTES = [
     "A learned attacker bounds the worst case from one side only. A gap proves a weakness, but a "
     "small gap means only that these attackers found none.",
@@ -35,7 +35,9 @@ def spread(values: Sequence[float]) -> dict[str, Any]:
 def scores_table(results: Results) -> pd.DataFrame:
     def row(entry: Mapping[str, Any]) -> dict[str, Any]:
         return {
-            "defender": entry["defender"],
+            "defender": marked(
+                entry["defender"], entry.get("upper_bound", False), entry.get("given", ())
+            ),
             "runs": len(entry["gap"]["seeds"]),
             **{name: stats.estimate(entry[part]["seeds"]) for part, name in _PARTS.items()},
             "gap": stats.estimate(entry["gap"]["seeds"]),

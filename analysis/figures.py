@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from netduel.analysis import stats
-from netduel.interface import UserError
+from netduel.analysis.marks import marked_rows
 
 COLUMN_INCHES = (3.5, 2.6)
 _COLOURS = [sns.color_palette("colorblind")[i] for i in (0, 3, 7, 2, 4, 1, 9, 5, 6)]
@@ -78,8 +78,7 @@ def style_of(rows: pd.DataFrame, agent: str) -> dict[str, Any]:
 
 def _agents(rows: pd.DataFrame) -> Iterator[tuple[str, dict[str, Any], pd.DataFrame]]:
     for agent, own in rows.groupby("agent", observed=True):
-        name = as_text(agent) + (" (upper bound)" if own.upper_bound.any() else "")
-        yield name, style_of(rows, agent), own
+        yield as_text(marked_rows(agent, own)), style_of(rows, agent), own
 
 
 def axis_label(rows: pd.DataFrame, name: str, width: int = 30) -> str:
@@ -124,9 +123,8 @@ def plot_curves(curves: pd.DataFrame, series: str, ax: Axes, legend: bool = True
     """Each agent's mean over its runs, with a 95% band."""
     styles = {}
     for index, (name, style, own) in enumerate(_agents(curves)):
-        if own.duplicated(["seed", "clock"]).any():
-            raise UserError("These curves repeat a seed. Select one setting first.")
-        summary = own.groupby("clock")[series].agg(["mean", "std", "count"])
+        each = own.groupby([own.clock, stats.replications(own)])[series].mean()
+        summary = each.groupby("clock").agg(["mean", "std", "count"])
         x, mean = summary.index.to_numpy(), summary["mean"].to_numpy()
         width = summary["std"].to_numpy() * [stats.t_factor(n) for n in summary["count"]]
         every = max(1, len(x) // 8)

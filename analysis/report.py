@@ -2,6 +2,7 @@
 
 import base64
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,23 +10,28 @@ from typing import Any
 import jinja2
 
 from netduel.analysis import figures, sections, tables
-from netduel.analysis.runs import rows_of
+from netduel.analysis.comparable import entries_of, without_repeats
+from netduel.analysis.provenance import provenance
 from netduel.analysis.sections import NothingToDraw, Plot, Section, Table
-from netduel.analysis.stored import Run
 from netduel.interface import UserError
+from netduel.store.files import REPORT
+from netduel.store.search import Found
 
-PAGE, FIGURES, TABLES = "report.html", "figures", "tables"
+FIGURES, TABLES = "figures", "tables"
 _LEDGER = ".report-files"
 
 
-def sections_for(runs: Sequence[Run], by_campaign: bool = False) -> list[Section]:
+def sections_for(found: Found, by_campaign: bool = False) -> list[Section]:
     """One for each scenario, or for each campaign of a study, and a last one on their origin."""
-    rows = rows_of(runs, evaluations=True, apart=by_campaign)
-    parts = []
-    for name, own in rows.groupby("campaign" if by_campaign else "scenario", sort=False):
-        names = set(own.run)
-        parts.append(sections.results(name, [run for run in runs if run.name in names], own))
-    return [*parts, sections.provenance(runs)]
+    groups = defaultdict(list)
+    for run in found.runs:
+        groups[run.campaign if by_campaign else run.spec.scenario.name].append(run)
+    parts, left_out = [], dict(found.left_out)
+    for name, runs in groups.items():
+        entries, repeats = without_repeats(entries_of(runs, evaluations=True))
+        parts.append(sections.results(name, entries))
+        left_out |= repeats
+    return [*parts, provenance(found.runs, left_out)]
 
 
 def write_report(
@@ -43,9 +49,9 @@ def write_report(
         page = environment.get_template("report.html.jinja").render(
             title=title, sections=parts, save_table=files.save_table, save_plot=files.save_plot
         )
-        (files.folder / PAGE).write_text(page, encoding="utf-8")
+        (files.folder / REPORT).write_text(page, encoding="utf-8")
         _replace_report(files.folder, out)
-    return out / PAGE
+    return out / REPORT
 
 
 class _Files:

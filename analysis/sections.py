@@ -1,10 +1,8 @@
 """What a report says about a set of runs."""
 
 import functools
-import json
 import math
 import re
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,10 +10,10 @@ from typing import Any
 import pandas as pd
 
 from netduel.analysis import comparable, figures, tables
-from netduel.analysis.record import MANIFEST, read_json, scenario_of, training_steps
-from netduel.analysis.runs import curves_of
-from netduel.analysis.stored import Run
-from netduel.interface import ATTACKER, DEFENDER
+from netduel.analysis.comparable import Entry
+from netduel.analysis.runs import curves_of, rows_of
+from netduel.interface import ATTACKER
+from netduel.store.record import Run
 
 MAX_PLOTS = 12
 """Of each kind in a section."""
@@ -54,15 +52,15 @@ def file_name(*parts: str) -> str:
     return re.sub(r"[^A-Za-z0-9_=]+", "-", "-".join(filter(None, parts))).strip("-")[:100]
 
 
-def results(title: str, runs: Sequence[Run], rows: pd.DataFrame) -> Section:
-    """For runs of one scenario, and their rows with one for each evaluation."""
-    display = runs[0].record["display"]
-    rows, worlds, swept = _with_settings(runs, rows)
+def results(title: str, entries: Sequence[Entry]) -> Section:
+    """For every evaluation of some runs of one scenario."""
+    rows, worlds, swept = _with_settings(entries)
+    runs, display = [entry.run for entry in entries], rows.attrs["display"]
     metrics = display["headline"]
     absent = [name for name in metrics if name not in rows]
     rows = rows.assign(**dict.fromkeys(absent, math.nan))
     rows.attrs = {"display": display}
-    shared = [name for name in worlds[0] if name not in swept and "." not in name]
+    shared = [name for name in worlds[0] if name not in swept and name.isidentifier()]
     section = Section(
         title,
         [f"In every run: {comparable.describe(worlds[0], shared)}."],
@@ -80,6 +78,11 @@ def results(title: str, runs: Sequence[Run], rows: pd.DataFrame) -> Section:
         ],
     )
     done = rows[rows.status == "ok"]
+    if done.duplicated(["identity", "agent", "replication"]).any():
+        section.notes.append(
+            "Some runs share a trained agent or a seed. Those are averaged first, and count as "
+            "one replication."
+        )
     if absent and len(done):
         section.notes.append(f"No run measured {', '.join(absent)}, which the headline names.")
     for plots in (_over_time(title, runs, done), _against_parameters(title, done, worlds, swept)):
@@ -94,36 +97,25 @@ def results(title: str, runs: Sequence[Run], rows: pd.DataFrame) -> Section:
 
 
 def _with_settings(
-    runs: Sequence[Run], rows: pd.DataFrame
+    entries: Sequence[Entry],
 ) -> tuple[pd.DataFrame, list[dict[str, Any]], list[str]]:
-    records, chosen = {run.name: run.record for run in runs}, comparable.chosen_params(runs)
-    worlds = []
-    for name, phase in zip(rows.run, rows.phase, strict=True):
-        world = comparable.split(records[name], chosen)[0]
-        phases = {p["name"]: p["settings"] for p in records[name]["config"]["phases"]}
-        # An evaluation grid's values stand apart from those that the agent was trained with.
-        worlds.append(world | {f"evaluated.{k}": v for k, v in phases[phase].items()})
-    for name in {key for world in worlds for key in world if key.startswith("evaluated.")}:
-        for world in worlds:
-            world.setdefault(name, world.get(name.removeprefix("evaluated.")))
-    swept = comparable.varying(worlds)
+    """The rows, each one's world, and the names of what varies among the worlds."""
+    worlds = [entry.world for entry in entries]
     # An attacker's name stands for its settings, unless they differ under one name.
-    brief = [name for name in swept if not name.startswith(f"{ATTACKER}.")]
-    if len({comparable.describe(w, brief) for w in worlds}) == len(
-        {*map(comparable.key_of, worlds)}
-    ):
-        swept = brief
-    rows = rows.reset_index(drop=True)
+    of_attacker = (f"{ATTACKER}.", f"{ATTACKER}'s ")
+    swept = comparable.telling_apart(worlds, lambda name: name.startswith(of_attacker))
     columns = {name: [world.get(name) for world in worlds] for name in swept}
-    rows = rows.assign(**columns, setting=[comparable.describe(w, swept) for w in worlds])
-    repeats = rows.duplicated(["setting", "agent", "seed"])  # a grid may hold `eval` once more
-    return rows[~repeats], worlds, swept
+    settings = [comparable.describe(world, swept) for world in worlds]
+    rows = rows_of(entries, evaluations=True).assign(**columns, setting=settings)
+    return rows[~rows.duplicated(["run", "identity"])], worlds, swept  # a grid may repeat `eval`
 
 
 def _over_time(title: str, runs: Sequence[Run], rows: pd.DataFrame) -> Iterator[Plot]:
     def draw(own: pd.DataFrame, names: list[str], axes: Any) -> None:
         curves = curves_of(runs, own)
-        if own.seed.nunique() == 1:  # with no other runs to average over, wider bins hide the noise
+        if (
+            own.replication.nunique() == 1
+        ):  # with no other runs to average over, wider bins hide the noise
             wider = curves.groupby("run").cumcount() // 4
             curves[["clock", *names]] = curves.groupby(["run", wider])[["clock", *names]].transform(
                 "mean"
@@ -170,51 +162,3 @@ def _against_parameters(
         for rest, own in rows.groupby(pd.Series(others, rows.index), sort=False):
             if own.setting.nunique() > 1:
                 yield plot(f"by-{parameter}-{rest}", rest, own, parameter)
-
-
-def provenance(runs: Sequence[Run]) -> Section:
-    """Tuning, failures, versions, and how to compute it all again."""
-    campaigns = dict.fromkeys(run.campaign_folder for run in runs if run.campaign_folder)
-    section = Section("How these results came about", [], [])
-    tuned = []
-    for folder in campaigns:
-        manifest = read_json(folder / MANIFEST)
-        planned = len(manifest["runs"])
-        if missing := planned - sum(run.campaign_folder == folder for run in runs):
-            section.notes.append(f"{folder}: {missing} of {planned} runs have not run yet.")
-        for entry in manifest["tuning"]:
-            chosen = comparable.describe(entry["chosen"] or {}, entry["chosen"] or {})
-            tuned.append(entry | {"folder": str(folder / entry["folder"]), "chosen": chosen})
-        section.commands.append(shlex.join(["netduel", "rerun", str(folder), "--out", "NEW"]))
-    section.commands += [
-        _run_command(run.record)
-        for run in runs
-        if run.folder and not run.campaign_folder and "trained_in" not in run.record
-    ]
-    failed = [{"run": r.name, "cause": r.record["cause"]} for r in runs if r.status != "ok"]
-    section.notes.append(f"{len(failed)} of {len(runs)} runs failed.")
-    if published := sum(run.folder is None for run in runs):
-        section.notes.append(f"{published} runs are netduel's published baselines.")
-    versions = pd.DataFrame([run.record["versions"] for run in runs])
-    tuning = "Tuning, on seeds that no result uses. An agent that is not listed had one trial."
-    section.tables += [
-        Table("tuning", tuning, pd.DataFrame(tuned)),
-        Table("failures", "Failed runs. None counts as a result.", pd.DataFrame(failed)),
-        Table("versions", "Package versions.", versions.value_counts().reset_index(name="runs")),
-    ]
-    return section
-
-
-def _run_command(record: dict[str, Any]) -> str:
-    config = record["config"]
-    length = next(phase["length"] for phase in config["phases"] if phase["name"] == "eval")
-    words = ["netduel", "run", scenario_of(record), "--seed", record["seed"]]
-    words += ["--steps", training_steps(record), "--eval-steps", length]
-    values = dict(config["params"])
-    for role, agent in config["agents"].items():
-        option = "agent" if role == DEFENDER else role
-        words += [f"--{option}", agent["use"]]
-        values |= {f"{option}.{name}": value for name, value in agent["settings"].items()}
-    spelled = {k: v if isinstance(v, str) else json.dumps(v) for k, v in values.items()}
-    words += [f"--set={name}={text}" for name, text in (spelled | config["attributes"]).items()]
-    return shlex.join([*map(str, words), "--out", "NEW"])

@@ -1,4 +1,4 @@
-"""Means and paired differences with 95% intervals. The unit of replication is the run.
+"""Means and paired differences with 95% intervals. The unit of replication is the trained agent.
 
 The intervals are Student's t. At 5 to 10 seeds they keep their coverage, where a bootstrap's are
 too narrow.
@@ -6,6 +6,8 @@ too narrow.
 
 import functools
 import math
+import statistics
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,7 +58,7 @@ def t_factor(n: int) -> float:
 
 
 def estimate(values: ArrayLike, bound: str = "") -> Estimate:
-    """Of one value from each run. Undefined values (NaN) are not counted."""
+    """Of one value from each replication. Undefined values (NaN) are not counted."""
     sample = np.asarray(values, float)
     sample = sample[~np.isnan(sample)]
     if sample.size == 0:
@@ -69,18 +71,34 @@ def estimate(values: ArrayLike, bound: str = "") -> Estimate:
 
 
 Sample = dict[int, tuple[float, bool]]
-"""By seed: the value, and whether it was never reached."""
+"""By replication: the value, and whether it was never reached."""
 
 
 def sample_of(runs: pd.DataFrame, metric: str) -> Sample:
     """From rows of `load_runs`, which must be one agent in one setting."""
     if metric not in runs:
         raise unknown("metric", metric, runs.columns)
-    if runs.seed.duplicated().any():
-        raise UserError("These rows repeat a seed. Select one agent in one setting first.")
     flags = runs[metric + AT_LEAST] if metric + AT_LEAST in runs else [False] * len(runs)
-    rows = zip(runs.seed, runs[metric].astype(float), flags, strict=True)
-    return {seed: (value, bool(flag)) for seed, value, flag in rows if not math.isnan(value)}
+    found = defaultdict(list)
+    for key, value, flag in zip(replications(runs), runs[metric].astype(float), flags, strict=True):
+        if not math.isnan(value):
+            found[key].append((value, flag))
+    return {
+        key: (statistics.fmean(value for value, _ in own), any(flag for _, flag in own))
+        for key, own in found.items()
+    }
+
+
+def replications(rows: pd.DataFrame) -> pd.Series:
+    """Each row's replication. Rows that share one must have one identity."""
+    keys = rows.replication if "replication" in rows else rows.seed
+    # A table that lacks the identities may have only one run, or one row at a time, for each.
+    kinds = rows.identity if "identity" in rows else rows.groupby(keys).cumcount()
+    if "identity" not in rows and "clock" in rows:
+        kinds = rows.groupby([keys, rows.clock]).cumcount()
+    if len({*zip(keys, kinds, strict=True)}) > keys.nunique():
+        raise UserError("These rows repeat a seed. Select one agent in one setting first.")
+    return keys
 
 
 def mean(sample: Sample) -> Estimate:

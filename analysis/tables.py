@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from netduel.analysis import stats
+from netduel.analysis.marks import MARKS, marked_rows
 from netduel.analysis.stats import Estimate
 
 _LATEX = str.maketrans(
@@ -29,13 +30,12 @@ def _groups(
     rows: pd.DataFrame, metrics: Sequence[str]
 ) -> Iterator[tuple[dict[str, str], dict[str, pd.DataFrame], dict[str, dict]]]:
     rows = rows.reindex(columns=rows.columns.union(metrics, sort=False))
-    needed = ["setting", "agent", "seed", "status", "steps", "upper_bound"]
+    needed = ["setting", "agent", "replication", "identity", "status", "steps", *MARKS]
     rows = rows[[*needed, *(name for name in rows if name.removesuffix(stats.AT_LEAST) in metrics)]]
     rows.attrs = {}
     for setting, group in rows.groupby("setting", sort=False):
         agents = {
-            f"{agent} (upper bound)" if own.upper_bound.any() else agent: own
-            for agent, own in group.groupby("agent", observed=True)
+            marked_rows(agent, own): own for agent, own in group.groupby("agent", observed=True)
         }
         samples = {a: {m: stats.sample_of(own, m) for m in metrics} for a, own in agents.items()}
         yield ({"setting": setting} if setting else {}), agents, samples
@@ -46,23 +46,25 @@ def comparison(rows: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
     table, show_steps = [], rows.steps.nunique() > 1
     for setting, agents, samples in _groups(rows, metrics):
         for agent, own in agents.items():
-            done = int((own.status == "ok").sum())
+            done = own[own.status == "ok"]
             table.append(
                 {**setting, "agent": agent}
                 | ({"training steps": own.steps.iloc[0]} if show_steps else {})
-                | {"runs": done, "failed": len(own) - done}
+                | {"runs": len(done), "replications": done.replication.nunique()}
+                | {"failed": len(own) - len(done)}
                 | {metric: stats.mean(sample) for metric, sample in samples[agent].items()}
             )
-    return pd.DataFrame(table)
+    frame = pd.DataFrame(table)
+    return frame.drop(columns="replications") if frame.runs.equals(frame.replications) else frame
 
 
 def paired_differences(rows: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
-    """Every pair of agents in each `setting`, over the seeds that both finished."""
+    """Every pair of agents in each `setting`, over the replications that both finished."""
     table = []
     for setting, agents, samples in _groups(rows, metrics):
-        done = {agent: set(own.seed[own.status == "ok"]) for agent, own in agents.items()}
+        done = {agent: set(own.replication[own.status == "ok"]) for agent, own in agents.items()}
         for first, second in itertools.combinations(agents, 2):
-            failed = sum(len(agents[agent]) - len(done[agent]) for agent in (first, second))
+            failed = sum(int((agents[agent].status != "ok").sum()) for agent in (first, second))
             table.append(
                 {**setting, "agent": first, "minus": second}
                 | {"runs": len(done[first] & done[second]), "failed": failed}
@@ -73,7 +75,7 @@ def paired_differences(rows: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFra
 
 def as_text(table: pd.DataFrame) -> list[list[str]]:
     def cell(value: Any, row: dict[str, Any]) -> str:
-        partial = isinstance(value, Estimate) and 0 < value.n < row["runs"]
+        partial = isinstance(value, Estimate) and 0 < value.n < row.get("replications", row["runs"])
         return f"{value} (defined in {value.n})" if partial else str(value)
 
     return [[cell(value, row) for value in row.values()] for row in table.to_dict("records")]

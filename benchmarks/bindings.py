@@ -7,16 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from netduel import registry
-from netduel.ns3_scenarios.scenario import Phase
+from netduel.experiments.loading import find_scenario
+from netduel.interface import Phase
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "jamming_in_python"
 RESETS, SLOTS = 20, 5000
 
 
 def measure(scenario: str) -> None:
-    kind, phase = registry.scenario(scenario), Phase("eval", False, SLOTS)
-    with closing(kind.simulation()) as simulation:
+    loaded, phase = find_scenario(scenario), Phase("eval", False, SLOTS)
+    kind = loaded.kind
+    with closing(loaded.simulation()) as simulation:
         resets = []
         for seed in range(RESETS + 1):
             before = time.perf_counter()

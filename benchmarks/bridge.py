@@ -14,7 +14,8 @@ from pathlib import Path
 
 import pybind11
 
-from netduel.bridge.simulator import Simulator, installed_program
+from netduel.bridge.simulator import Simulator
+from netduel.installed import PROGRAMS
 from netduel.interface import SimulatorError
 
 FIRST, SECOND = sorted(os.sched_getaffinity(0))[:2]
@@ -99,7 +100,7 @@ def seconds_to_notice_a_kill(simulator: Simulator) -> float:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         baseline = build_baseline(folder)
-    simulator = Simulator([installed_program("bridge_peer")])
+    simulator = Simulator([str(PROGRAMS / "bridge_peer")])
     os.sched_setaffinity(0, {FIRST})
     for name, core, steps in [("Two cores", SECOND, 100_000), ("One core", FIRST, 100)]:
         pairs = [

@@ -7,22 +7,24 @@ from pathlib import Path
 
 import numpy as np
 
-from netduel.experiments.config import configure
-from netduel.experiments.player import make_players
-from netduel.interface import DEFENDER, Ask, Outcome
-from netduel.ns3_scenarios.scenario import Phase, Scenario
-from netduel.ns3_scenarios.simulation import Simulation
+from netduel.experiments.loaded_run import LoadedRun
+from netduel.experiments.loading import find_scenario
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
+from netduel.interface import DEFENDER, Ask, Outcome, Phase
+from netduel.ns3_scenarios.runtime.program_simulation import ProgramSimulation
+from netduel.ns3_scenarios.runtime.scenario import Scenario
 
 REPEATS = 5
 
 
-def cpu_seconds(simulation: Simulation) -> float:
+def cpu_seconds(simulation: ProgramSimulation) -> float:
     return int(Path(f"/proc/{simulation.simulator.pid}/schedstat").read_text().split()[0]) / 1e9
 
 
 def step_ms(kind: type[Scenario], action: float, steps: int, **values) -> float:
     params, costs = kind.Params(**values), []
-    with contextlib.closing(Simulation(kind)) as simulation:
+    with contextlib.closing(find_scenario(kind.name).simulation()) as simulation:
         for seed in range(REPEATS):
             simulation.reset(params, seed, Phase("eval", False, steps + 1))
             before = cpu_seconds(simulation)
@@ -34,8 +36,8 @@ def step_ms(kind: type[Scenario], action: float, steps: int, **values) -> float:
 
 def learner_ms(scenario: str, preset: str, steps: int = 500) -> float:
     """To act and update."""
-    config = configure(scenario, {DEFENDER: preset}, {"agent.warm_up": 1})
-    agent, costs = make_players(config)[DEFENDER].agent, []
+    spec = resolve(scenario, Request({DEFENDER: preset}, {"agent.warm_up": 1}))
+    agent, costs = LoadedRun(spec).players()[DEFENDER].agent, []
     shape = (steps + 1, 1, *agent.role.observation_space.shape)
     seen = np.random.default_rng(0).uniform(0, 0.2, shape).astype(np.float32)
     for _ in range(REPEATS):

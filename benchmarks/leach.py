@@ -9,10 +9,10 @@ from contextlib import closing
 
 from cpu_time import cpu_seconds
 
-from netduel.ns3_scenarios.leach import Leach
+from netduel.experiments.loading import find_scenario
+from netduel.interface import Phase
 from netduel.ns3_scenarios.leach.params import LeachParams
-from netduel.ns3_scenarios.scenario import Phase
-from netduel.ns3_scenarios.simulation import Simulation
+from netduel.ns3_scenarios.runtime.simulation import Options
 
 REPEATS = 5
 CHANNELS = {
@@ -24,7 +24,7 @@ CHANNELS = {
 
 def frames_per_second(channel: str, attributes: dict[str, str], rounds: int, seed: int) -> float:
     params = LeachParams.model_validate({"preset": "game", "periods": 50, "channel": channel})
-    with closing(Simulation(Leach, attributes)) as simulation:
+    with closing(find_scenario("leach").simulation(Options(attributes))) as simulation:
         simulation.reset(params, seed, Phase("eval", False, rounds + 1))
         start = cpu_seconds(simulation) + time.process_time()
         for _ in range(rounds):

@@ -4,9 +4,9 @@ import contextlib
 import os
 import statistics
 
+from netduel.experiments.loading import find_scenario
+from netduel.interface import Phase
 from netduel.ns3_scenarios.routing import Routing
-from netduel.ns3_scenarios.scenario import Phase
-from netduel.ns3_scenarios.simulation import Simulation
 
 SEEDS = (1001, 1002, 1003)
 VARIANTS = {
@@ -20,7 +20,7 @@ def speed(seed: int, **values) -> float:
     """Counts the whole simulator process, its start and the building of the swarm included."""
     params = Routing.Params(protocol="gpsr", warm_up_s=0, **values)
     before = sum(os.times()[2:4])
-    with contextlib.closing(Simulation(Routing)) as simulation:
+    with contextlib.closing(find_scenario("routing").simulation()) as simulation:
         step = simulation.reset(params, seed, Phase("eval", False, 30))
         while step.totals is None:
             step = simulation.step({})

@@ -8,10 +8,11 @@ import time
 from pathlib import Path
 from unittest import mock
 
-from netduel import registry
 from netduel.bridge.simulator import Simulator
-from netduel.experiments.config import configure
-from netduel.experiments.run import execute
+from netduel.experiments.execution import execute
+from netduel.experiments.loaded_run import LoadedRun
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
 
 REPEATS = 9
 # The cheapest agents that are asked at every step, and the length of an episode.
@@ -28,18 +29,18 @@ TRIVIAL = {
 def configuration(name: str):
     agents, length = TRIVIAL[name]
     values = {"warm_up_s": 2} if name == "routing" else {}
-    return configure(name, agents, values, seed=1001, steps=0, eval_steps=length)
+    return resolve(name, Request(agents, values, seed=1001, steps=0, eval_steps=length))
 
 
-def whole_run(config) -> float:
+def whole_run(spec) -> float:
     """The phase as `netduel run` plays and records it, from its first exchange to its metrics."""
     started = []
     with tempfile.TemporaryDirectory() as folder:
-        execute(config, Path(folder, "run"), lambda *_: started.append(time.perf_counter()))
+        execute(spec, Path(folder, "run"), lambda *_: started.append(time.perf_counter()))
     return started[-1] - started[0]
 
 
-def replies_of(config) -> list[list]:
+def replies_of(spec) -> list[list]:
     """The bytes that the agents sent at each step."""
     replies, exchange = [], Simulator.exchange
 
@@ -48,15 +49,15 @@ def replies_of(config) -> list[list]:
         return exchange(simulator)
 
     with mock.patch.object(Simulator, "exchange", noting):
-        whole_run(config)
+        whole_run(spec)
     return replies
 
 
-def simulator_alone(config, replies) -> float:
+def simulator_alone(spec, replies) -> float:
     """The same episode, answered at once with the same bytes."""
-    (phase,) = config.phases
-    with contextlib.closing(registry.scenario(config.scenario).simulation()) as simulation:
-        simulation.reset(config.params_in(phase), config.seed, phase)
+    (phase,), loaded = spec.phases, LoadedRun(spec)
+    with contextlib.closing(loaded.scenario.simulation()) as simulation:
+        simulation.reset(loaded.params(phase), spec.seed, phase)
         memory, exchange = simulation.simulator.action.memory, simulation.simulator.exchange
         start = time.perf_counter()
         for reply in replies:
@@ -67,11 +68,11 @@ def simulator_alone(config, replies) -> float:
     return elapsed
 
 
-def reset_times(config) -> tuple[float, float]:
+def reset_times(spec) -> tuple[float, float]:
     """In a running environment, and with a new process each time."""
-    (phase,), kind = config.phases, registry.scenario(config.scenario)
-    params, times = config.params_in(phase), {False: [], True: []}
-    with contextlib.closing(kind.simulation()) as simulation:
+    (phase,), loaded = spec.phases, LoadedRun(spec)
+    params, times = loaded.params(phase), {False: [], True: []}
+    with contextlib.closing(loaded.scenario.simulation()) as simulation:
         for episode in range(40):
             if fresh := episode % 2 == 0:
                 simulation.close()
@@ -83,14 +84,14 @@ def reset_times(config) -> tuple[float, float]:
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or TRIVIAL:
-        config = configuration(name)
-        replies = replies_of(config)
-        pairs = [(whole_run(config), simulator_alone(config, replies)) for _ in range(REPEATS)]
+        spec = configuration(name)
+        replies = replies_of(spec)
+        pairs = [(whole_run(spec), simulator_alone(spec, replies)) for _ in range(REPEATS)]
         whole, alone = (
             1000 * statistics.median(t) / len(replies) for t in zip(*pairs, strict=True)
         )
         ratio = statistics.median(a / b for a, b in pairs)  # a pair meets the same load
-        reset, fresh = (1000 * seconds for seconds in reset_times(config))
+        reset, fresh = (1000 * seconds for seconds in reset_times(spec))
         print(
             f"{name}: a step {whole:.3f} ms, ns-3 alone {alone:.3f} ms, {ratio:.2f} times; "
             f"a reset {reset:.1f} ms, a fresh process {fresh:.1f} ms, {fresh / reset:.1f} times",

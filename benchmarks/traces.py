@@ -12,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from netduel.bridge.simulator import installed_program
+from netduel.installed import PROGRAMS
 
 ASCII_BYTES, PACKETS = 1e9, 1e6
 SIMULATED, INTERVAL_S = 4096, 0.001
@@ -61,7 +61,7 @@ def measure(label: str, command: list[str], output: Path) -> None:
 
 def main(folder: Path, fraction: float) -> None:
     options = [f"--count={SIMULATED}", f"--interval={INTERVAL_S}", "--loss=0.05", "--everything=0"]
-    writer = installed_program("trace_writer")
+    writer = str(PROGRAMS / "trace_writer")
     subprocess.run([writer, *options], cwd=folder, check=True, capture_output=True)
     big, output = folder / "big", folder / "output"
 

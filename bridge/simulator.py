@@ -3,8 +3,7 @@
 import contextlib
 import os
 import signal
-import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +11,10 @@ import numpy as np
 from netduel import _bridge
 from netduel.bridge import segment, server
 from netduel.bridge.message import Message
+from netduel.bridge.patience import Patience
 from netduel.interface import DEFAULT_TIMEOUT_S, SimulatorError, UserError
 
 _SLICE_S = 0.05
-
-
-def installed_program(name: str) -> str:
-    return str(Path(_bridge.__file__).with_name("bin") / name)
 
 
 def _as_text(value: object) -> str:
@@ -107,11 +103,11 @@ class Simulator:
     def _settle(self, status: int) -> bool:
         assert self._server and self._channel
         packet = None
-        patience = self._patience()
+        patience = Patience(self._timeout_s, _SLICE_S)
         while status == _bridge.WAITING:
             if packet:  # seen before the last wait, so the episode did not finish first
                 raise self._failure(*packet)
-            next(patience)
+            self._check(patience)
             packet = self._server.receive(0)
             status = self._channel.wait()
         if status == _bridge.READY and not packet:
@@ -124,9 +120,9 @@ class Simulator:
 
     def _receive(self) -> tuple[str, str]:
         assert self._server
-        patience = self._patience()
+        patience = Patience(self._timeout_s, _SLICE_S)
         while not (packet := self._server.receive(_SLICE_S)):
-            next(patience)
+            self._check(patience)
         return packet
 
     def _expect(self, wanted: str) -> str:
@@ -142,21 +138,8 @@ class Simulator:
         code = os.waitstatus_to_exitcode(int(text))
         return self._server.error(server.describe_exit(code) if code else "ended without Finish()")
 
-    def _patience(self) -> Iterator[None]:
-        """Yields until the step's time is used up. Time asleep or in a debugger does not count."""
+    def _check(self, patience: Patience) -> None:
         assert self._server
-        waited, before = 0.0, time.monotonic()
-        while waited < self._timeout_s:
-            yield
-            now = time.monotonic()
-            if not is_debugged(self.pid):
-                waited += min(now - before, 2 * _SLICE_S)
-            before = now
-        raise self._server.error(f"did not answer within {self._timeout_s:g} s (see --timeout)")
-
-
-def is_debugged(pid: int | None) -> bool:
-    try:
-        return b"TracerPid:\t0\n" not in Path(f"/proc/{pid}/status").read_bytes()
-    except OSError:
-        return False
+        if patience.is_over(self.pid):
+            what = f"did not answer within {self._timeout_s:g} s (see --timeout)"
+            raise self._server.error(what)

@@ -1,8 +1,11 @@
-"""Where the compiled parts of netduel lie."""
+"""Where the parts of this installation of netduel lie."""
 
-import importlib
 from pathlib import Path
 
-ROOT = Path(str(importlib.import_module("netduel._bridge").__file__)).parent
-INCLUDE, CMAKE = ROOT / "include", ROOT / "cmake"
+from netduel import _bridge
+
+PACKAGE = Path(__file__).parent
+"""The Python modules. In an editable install, the compiled parts lie elsewhere."""
+ROOT = Path(_bridge.__file__).parent
+INCLUDE, CMAKE, PROGRAMS = ROOT / "include", ROOT / "cmake", ROOT / "bin"
 MODELS = ROOT / "lib" / "libnetduel-models.so"

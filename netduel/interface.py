@@ -13,6 +13,11 @@ if TYPE_CHECKING:
     from gymnasium import spaces
 
 DEFENDER, ATTACKER = ROLES = ("defender", "attacker")
+MODEL = "model"
+"""For `Agent.given`: the game's model, such as its optimal policy or its equilibrium."""
+COLUMNS = {"run", "campaign", "scenario", "version", "agent", "attacker", "seed", "status"}
+COLUMNS |= {"cause", "upper_bound", "phase", "steps", "eval_steps", "setting"}
+"""Our own in tables of runs, which a scenario's parameters and headline metrics may not take."""
 DEFAULT_TIMEOUT_S = 300.0
 """How long one step may take before the run counts as hung."""
 
@@ -46,6 +51,35 @@ class AtLeast(float):
 
 
 @dataclass(frozen=True)
+class Phase:
+    """A part of a run. Lengths are in the scenario's own time, never in decisions."""
+
+    name: str
+    learn: bool
+    length: int
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """Parameters that differ from the run's during this phase."""
+    episode_length: int | None = None
+    """Splits the phase into episodes, each a new process with new random streams."""
+    streams: str | None = None
+    """The phase whose random streams this one uses, if not its own."""
+    frozen: tuple[str, ...] = ()
+    """The roles that neither learn nor explore, even if the others do."""
+
+    @property
+    def longest_episode(self) -> int:
+        return min(self.episode_length or self.length, self.length)
+
+    def trains(self, role: str) -> bool:
+        return self.learn and role not in self.frozen
+
+    def file_stem(self, episode: int | None) -> str:
+        """Starts the names of an episode's files. None stands for a phase's only episode."""
+        name = self.name.replace("/", "%2F")
+        return name if episode is None else f"{name}-{episode + 1}"
+
+
+@dataclass(frozen=True)
 class Role:
     """One side of a scenario. The spaces are those of a single node."""
 
@@ -54,6 +88,8 @@ class Role:
     action_space: spaces.Space
     facts: Mapping[str, Any] = field(default_factory=dict)
     """What this side knows from the start, such as the meaning of an observation's parts."""
+    withheld: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """Facts that no node could know, under the word that an agent's `given` must hold."""
 
 
 @dataclass(slots=True)

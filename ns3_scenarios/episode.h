@@ -15,6 +15,7 @@
 #include <exception>
 #include <fnmatch.h>
 #include <functional>
+#include <utility>
 
 namespace netduel
 {
@@ -51,7 +52,7 @@ class Episode : private WarmGenerators, public Link
         : m_time(AddSeries("time_s")),
           m_clock(AddSeries("clock"))
     {
-        ns3::RngSeedManager::SetRun(Get<uint64_t>("episode.run"));
+        ns3::RngSeedManager::SetRun(m_run);
         for (const auto& [name, value] : GetSettings().GetAll())
         {
             if (name.starts_with("ns3::"))
@@ -73,7 +74,7 @@ class Episode : private WarmGenerators, public Link
         auto variable = ns3::CreateObject<ns3::UniformRandomVariable>();
         ns3::RngSeedManager::SetRun(Get<uint64_t>("episode.layout_run"));
         variable->SetStream(TOPOLOGY);
-        ns3::RngSeedManager::SetRun(Get<uint64_t>("episode.run"));
+        ns3::RngSeedManager::SetRun(m_run);
         return variable;
     }
 
@@ -112,6 +113,11 @@ class Episode : private WarmGenerators, public Link
   private:
     void Stamp(double clock)
     {
+        if (!std::exchange(m_hasStepped, true) && ns3::RngSeedManager::GetRun() != m_run)
+        {
+            Refuse("The program changes ns-3's run number, so all seeds would meet the same world. "
+                   "Remove its call of RngSeedManager::SetRun.");
+        }
         *m_time = ns3::Simulator::Now().GetSeconds();
         *m_clock = clock;
     }
@@ -163,6 +169,8 @@ class Episode : private WarmGenerators, public Link
                "'. That class has: " + (known.empty() ? "none" : known) + ".");
     }
 
+    const uint64_t m_run{Get<uint64_t>("episode.run")};
+    bool m_hasStepped{false};
     Array<double> m_time;
     Array<double> m_clock;
 };

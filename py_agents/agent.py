@@ -19,6 +19,10 @@ class Agent(ABC):
     Settings: ClassVar[type[Any]] = netduel.settings.Settings
     oracle: ClassVar[bool] = False
     """An oracle is shown `ask.truth`, and its results are labelled an upper bound."""
+    given: ClassVar[tuple[str, ...]] = ()
+    """What it needs beyond a node's knowledge, such as `("model",)`. Its results are marked."""
+    acting_settings: ClassVar[tuple[str, ...]] = ()
+    """A learner's settings that also count once it is frozen. `evaluate` may change only these."""
 
     def __init__(self, role: Role, settings: Any, rng: np.random.Generator) -> None:
         self.role = role
@@ -48,3 +52,13 @@ class Agent(ABC):
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         """Restore what `state_dict` gave."""
+
+    @classmethod
+    def is_learner(cls) -> bool:
+        """Whether it has a `learn` of its own."""
+        return cls.learn is not Agent.learn
+
+    @classmethod
+    def is_saved(cls) -> bool:
+        """Whether it has a `state_dict` of its own."""
+        return cls.state_dict is not Agent.state_dict

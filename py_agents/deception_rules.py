@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from pydantic import Field
 
-from netduel.interface import Ask, Role, UserError
+from netduel.interface import MODEL, Ask, Role, UserError
 from netduel.py_agents.agent import Agent
 from netduel.settings import Settings
 
@@ -45,7 +45,9 @@ class Random(Agent):
 
 
 class _FromModel(Agent):
-    """Granted the game's model, which the learners never read."""
+    """A rule that is given the game's model."""
+
+    given = (MODEL,)
 
     def __init__(self, role: Role, settings: Any, rng: np.random.Generator) -> None:
         super().__init__(role, settings, rng)

@@ -23,6 +23,7 @@ class GuardedMjada(Mjada):
 
     Settings = GuardedSettings
     settings: GuardedSettings
+    acting_settings = ("credit", "retry")
 
     def reset(self) -> None:
         super().reset()

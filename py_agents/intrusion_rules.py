@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 import netduel.settings
-from netduel.interface import Ask, Outcome, Role
+from netduel.interface import MODEL, Ask, Outcome, Role
 from netduel.py_agents.agent import Agent
 
 
@@ -14,8 +14,21 @@ class Fixed(Agent):
     """Plays one probability throughout."""
 
     class Settings(netduel.settings.Settings):
+        probability: float = Field(0.65, ge=0, le=1)
+        """The probability of attacking, or of inspecting."""
+
+    def act(self, ask: Ask, explore: bool) -> np.ndarray:
+        return np.array([[self.settings.probability]])
+
+
+class Nash(Agent):
+    """Plays this side's probability at the equilibrium."""
+
+    given = (MODEL,)
+
+    class Settings(netduel.settings.Settings):
         probability: float | None = Field(None, ge=0, le=1)
-        """This side's probability at the equilibrium, unless set."""
+        """A probability to play instead of the equilibrium's."""
 
     def act(self, ask: Ask, explore: bool) -> np.ndarray:
         chosen = self.settings.probability
@@ -24,6 +37,8 @@ class Fixed(Agent):
 
 class PiController(Agent):
     """Steers the attack rate that its inspections find towards the equilibrium's."""
+
+    given = (MODEL,)
 
     class Settings(netduel.settings.Settings):
         smoothing: float = Field(0.002, gt=0, le=1)

@@ -9,8 +9,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from netduel.experiments.config import configure
-from netduel.experiments.run import execute
+from netduel.analysis.report import sections_for
+from netduel.analysis.runs import collect
+from netduel.experiments.execution import execute
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
+from netduel.ns3_scenarios.runtime.simulation import Options
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -27,7 +31,11 @@ def play(tmp_path):
     ):
         agents = {"defender": agent, "attacker": attacker}
         out = tmp_path / f"run-{len(list(tmp_path.glob('run-*')))}"
-        execute(configure(scenario, agents, values, seed, steps, eval_steps), out, pcap=pcap)
+        execute(
+            resolve(scenario, Request(agents, values, seed, steps, eval_steps)),
+            out,
+            options=Options(pcap=pcap),
+        )
         return out, json.loads((out / "run.json").read_text())
 
     return play
@@ -44,6 +52,16 @@ def cli(tmp_path):
         )
 
     return cli
+
+
+@pytest.fixture
+def table():
+    """The rows of a report's first table on some folders, as dicts."""
+
+    def table(*folders, baselines=False):
+        return sections_for(collect(folders, baselines))[0].tables[0].frame.to_dict("records")
+
+    return table
 
 
 class Processes:

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from netduel.analysis.replay.stretch import Stretch
 from netduel.interface import UserError
-from netduel.staging import replace_file
+from netduel.store.staging import replace_file
 
 PAGE = "replay.html"
 _MARK = '<meta name="generator" content="netduel replay">'

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from netduel.analysis.replay.schema import COLUMNS, EVENTS, PACKETS, WORD, schema
 from netduel.interface import UserError
+from netduel.store.packets import COLUMNS, EVENTS, PACKETS, WORD, schema
 
 MOST_PACKETS = 200_000
 MOST_STOPS = 600_000
@@ -31,10 +31,6 @@ class Stretch:
     end_s: float
     episode_s: float
     episode_packets: int
-
-
-def is_recorded(folder: Path) -> bool:
-    return all((folder / table).is_file() for table in COLUMNS)
 
 
 def read_stretch(

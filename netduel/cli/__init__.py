@@ -21,8 +21,8 @@ from netduel.cli import (
     trace,
     where,
 )
+from netduel.external.modules import own_frames
 from netduel.interface import DISK_FULL, SimulatorError, UserError, is_disk_full
-from netduel.user_files import own_frames
 
 app = typer.Typer(
     help="Learning defenders against attackers on packet-level ns-3 networks.",

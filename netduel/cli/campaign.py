@@ -1,15 +1,16 @@
 """netduel campaign"""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit
 
 from netduel.cli import options
 
 if TYPE_CHECKING:
-    from netduel.experiments.campaign.runner import Campaign
-    from netduel.experiments.duel.runner import Duel
+    from netduel.experiments.jobs import Plan
+    from netduel.experiments.runner import Choices
 
 
 def campaign(
@@ -20,31 +21,26 @@ def campaign(
     redo: options.Redo = None,
 ) -> None:
     """Run a grid of agents, seeds and parameters. The same command again resumes it."""
-    from netduel.experiments.campaign.file import read_text
-    from netduel.experiments.campaign.inputs import beside
-    from netduel.experiments.campaign.runner import Campaign
+    from netduel.experiments.plans.campaign import Campaign
+    from netduel.experiments.plans.campaign_file import read_text
+    from netduel.experiments.runner import Choices
+    from netduel.external.paths import beside
 
-    checked = Campaign(read_text(file), beside(file))
-    if not work_off(checked, out, at_once=jobs, on_slurm=slurm, redo=redo or []):
+    plan = Campaign(read_text(file), beside(file))
+    if not run_plans({out: plan}, Choices(jobs, slurm, redo or ())):
         raise Exit(1)
 
 
-def work_off(checked: "Campaign | Duel", out: Path, **choices: Any) -> bool:
-    """Runs a campaign with progress bars and prints how it went. False if a run failed."""
-    from netduel.cli.display import print_lines, progress_bars
+def run_plans(plans: "Mapping[Path, Plan]", choices: "Choices") -> bool:
+    """Runs each plan in its folder, and says how it went. False if a run failed."""
+    from netduel.cli.display import print_summary, progress_bars
+    from netduel.experiments.runner import check_redo, run_plan
 
-    with progress_bars() as update:
-        summary = checked.run(
-            out, lambda stage, *counts: update(f"{out.name} {stage}", *counts), **choices
-        )
-    failed = len(summary.failures)
-    print_lines([f"{out}: {summary.runs} runs, {summary.reused} kept from before, {failed} failed"])
-    print_lines([f"  {name}: {why.splitlines()[0]}" for name, why in summary.failures.items()])
-    # The first traceback, or a simulator's last words, in full. Each failure.json has its own.
-    detailed = [why for why in summary.failures.values() if "\n" in why]
-    print_lines([why.partition("\n")[2].rstrip() for why in detailed[:1]])
-    if summary.left_out:
-        print_lines(
-            [f"  {summary.left_out} earlier runs are outside this grid; reports omit them."]
-        )
-    return not failed
+    check_redo(choices.redo, plans.values())
+    succeeded = True
+    for out, plan in plans.items():
+        with progress_bars(prefix=f"{out.name} ") as update:
+            summary = run_plan(plan, out, choices, update)
+        print_summary(summary, out)
+        succeeded &= not summary.failures
+    return succeeded

@@ -3,16 +3,18 @@
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from netduel.analysis.record import title_of
+from netduel.analysis.marks import title_of
+from netduel.interface import Phase
 
 if TYPE_CHECKING:
-    from netduel.ns3_scenarios.scenario import Phase
+    from netduel.experiments.runner import Summary
+    from netduel.store.record import Run
 
 console = Console(markup=False, highlight=False, emoji=False)
 
@@ -27,7 +29,9 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
 
 
 @contextlib.contextmanager
-def progress_bars(hidden: bool = False) -> Iterator[Callable[[str, float, float], None]]:
+def progress_bars(
+    hidden: bool = False, prefix: str = ""
+) -> Iterator[Callable[[str, float, float], None]]:
     """Gives a function of a bar's name, the amount done and the total.
 
     In a log file, where nothing can be redrawn, it writes a line for each tenth.
@@ -47,7 +51,7 @@ def progress_bars(hidden: bool = False) -> Iterator[Callable[[str, float, float]
     with Progress(*columns, console=errors, disable=quiet, speed_estimate_period=3600) as bars:
 
         def update(name: str, done: float, total: float) -> None:
-            if name not in tasks:
+            if (name := prefix + name) not in tasks:
                 tasks[name] = bars.add_task(name, total=total, completed=int(done))
                 logged[name] = (0, bars.get_time())
             bars.update(tasks[name], completed=done, total=total)
@@ -62,25 +66,47 @@ def progress_bars(hidden: bool = False) -> Iterator[Callable[[str, float, float]
 
 
 @contextlib.contextmanager
-def phase_bars(label: str, hidden: bool = False) -> Iterator[Callable[["Phase", float], None]]:
+def phase_bars(label: str, hidden: bool = False) -> Iterator[Callable[[Phase, float], None]]:
     with progress_bars(hidden) as update:
         yield lambda phase, done: update(f"{label} {phase.name}", done, phase.length)
 
 
-def print_run(record: dict[str, Any], out: Path) -> None:
-    metrics = record["metrics"]
+def print_run(run: "Run") -> None:
+    metrics = run.metrics
 
     def cell(phase: str, name: str) -> str:
         value = metrics[phase].get(name)
-        bound = "at least " if name in record["at_least"][phase] else ""
+        bound = "at least " if name in run.at_least[phase] else ""
         return "undefined" if value is None else f"{bound}{value:.6g}"
 
     print_table(
-        title_of(record),
+        title_of(run.spec),
         ["metric", *metrics],
         ([name, *(cell(phase, name) for phase in metrics)] for name in metrics["eval"]),
     )
-    print_lines([f"Saved in {out}"])
+    print_lines([f"Saved in {run.folder}"])
+
+
+def print_summary(summary: "Summary", out: Path) -> None:
+    failures = summary.failures
+    print_lines(
+        [f"{out}: {summary.runs} runs, {summary.reused} kept from before, {len(failures)} failed"]
+    )
+    print_lines([f"  {name}: {why.splitlines()[0]}" for name, why in failures.items()])
+    # The first traceback, or a simulator's last words, in full. Each failure.json has its own.
+    detailed = [why for why in failures.values() if "\n" in why]
+    print_lines([why.partition("\n")[2].rstrip() for why in detailed[:1]])
+    if summary.left_out:
+        print_lines(
+            [f"  {summary.left_out} earlier runs are outside this grid; reports omit them."]
+        )
+    if 0 < summary.of_releases < summary.runs:
+        print_lines(
+            [
+                f"  {summary.of_releases} kept runs are from an earlier release, so reports show "
+                "them apart. --redo LABEL computes an agent's runs again."
+            ]
+        )
 
 
 def print_lines(lines: Sequence[str], most: int = 10) -> None:

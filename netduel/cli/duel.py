@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from netduel.cli import options
-from netduel.cli.campaign import work_off
+from netduel.cli.campaign import run_plans
 
 Names = list[str] | None
 
@@ -29,19 +29,23 @@ def duel(
 ) -> None:
     """Find how much of each defence survives an attacker that learns. The same command resumes."""
     from netduel.analysis import duel as summary
+    from netduel.analysis.provenance import provenance
     from netduel.analysis.report import write_report
     from netduel.analysis.runs import collect
-    from netduel.analysis.sections import provenance
     from netduel.analysis.tables import as_text
     from netduel.cli.display import print_lines, print_table, progress_bars
-    from netduel.experiments.duel.request import compose
-    from netduel.experiments.duel.runner import Duel
+    from netduel.experiments.plans.duel import Duel
+    from netduel.experiments.plans.duel_file import compose
+    from netduel.experiments.runner import Choices, finished_in
     from netduel.experiments.validation import parse_assignments
-    from netduel.staging import write_json
-    from netduel.user_files import from_here
+    from netduel.external.paths import from_here
+    from netduel.store.files import DUEL
+    from netduel.store.staging import write_json
+    from netduel.studies.catalogue import duels
 
     text = compose(
         scenario,
+        duels(),
         quick,
         parse_assignments(values or []),
         agents=agent,
@@ -53,15 +57,19 @@ def duel(
         match_steps=match_steps,
         eval_steps=eval_steps,
     )
-    checked = Duel(text, from_here)
-    if not work_off(checked, out, at_once=jobs, on_slurm=slurm, redo=redo or []):
+    plan = Duel(text, from_here)
+    if not run_plans({out: plan}, Choices(jobs, slurm, redo or ())):
         raise Exit(1)
-    results = checked.results(out)
-    write_json(out / summary.RESULTS, results)
-    parts = [summary.section(results), summary.details(results), provenance(collect([out]))]
+    results = plan.results(finished_in(out))
+    write_json(out / DUEL, results)
+    parts = [
+        summary.section(results),
+        summary.details(results),
+        provenance(collect([out]).runs, {}),
+    ]
     with progress_bars() as update:
         page = write_report(parts, out, update, f"Duel in {results['scenario']['name']}")
     table = parts[0].tables[0].frame.drop(columns="against own")
     title = results["score"]["metric"] + (" (a preview)" if quick else "")
     print_table(title, table.columns, as_text(table))
-    print_lines([f"Wrote {page} and {out / summary.RESULTS}"])
+    print_lines([f"Wrote {page} and {out / DUEL}"])

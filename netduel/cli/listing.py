@@ -3,14 +3,18 @@
 import dataclasses
 import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
-from netduel import registry, user_scenario
+from netduel import registry
+from netduel.external.paths import DESCRIPTION, names_a_scenario_path
 from netduel.interface import ATTACKER, DEFENDER, unknown
 
 if TYPE_CHECKING:
+    from netduel.experiments.loading import LoadedScenario
+    from netduel.py_agents.preset import Preset
     from netduel.settings import Settings
 
 
@@ -26,37 +30,39 @@ def show(
         rows = [(s, what, ", ".join(presets[s])) for s, what in registry.SCENARIOS.items()]
         print_table("Scenarios", ["name", "what happens", "agents"], rows)
         console.print(f"Studies for 'netduel reproduce': {', '.join(presets)}")
-    elif name in presets or user_scenario.is_path(name):
-        kind = registry.scenario(name)
+    elif name in presets or names_a_scenario_path(name) or Path(name, DESCRIPTION).is_file():
+        from netduel.experiments.loading import find_scenario
+
+        scenario = find_scenario(name)
+        kind = scenario.kind
         print_table(f"Parameters of {kind.name}", header, parameter_rows(kind.Params))
         agents = []
-        for key, preset in _fitting(name).items():
+        for key, preset in _fitting(scenario).items():
             agents.append((key, ", ".join(preset.roles), preset.summary))
             if preset.as_attacker:
                 agents.append((key, ATTACKER, preset.as_attacker.summary))
         print_table("Agents", ["name", "plays", "what it is"], agents)
         console.print(f"--steps {kind.steps} and --eval-steps {kind.eval_steps}, in {kind.unit}")
     elif matches := {s: agents[name] for s, agents in presets.items() if name in agents}:
-        from netduel.experiments.cast import agent_class
+        from netduel.experiments.loading import load_algorithm
 
-        for scenario, found in matches.items():
+        for where, found in matches.items():
             for preset in filter(None, (found, found.as_attacker)):
                 defends = preset is found and DEFENDER in preset.roles
                 option = "agent" if defends else ATTACKER
-                console.print(f"--{option} {name} in {scenario}: {preset.summary}")
-                algorithm = agent_class(preset)
+                console.print(f"--{option} {name} in {where}: {preset.summary}")
+                algorithm = load_algorithm(preset.algorithm)[0] if preset.algorithm else None
                 if algorithm and algorithm.Settings.model_fields:
                     settings = parameter_rows(algorithm.Settings, preset.settings)
                     print_table(f"Settings, for --set {option}.NAME=VALUE", header, settings)
     else:
-        registry.located(name)
         known = dict.fromkeys([*presets, *(key for agents in presets.values() for key in agents)])
         raise unknown("scenario or agent", name, known)
 
 
-def _fitting(name: str) -> dict[str, registry.Preset]:
+def _fitting(scenario: "LoadedScenario") -> "dict[str, Preset]":
     """The scenario's agents, each in the roles that it can play under the default parameters."""
-    kind, presets = registry.scenario(name), registry.presets(name)
+    kind, presets = scenario.kind, scenario.presets()
     if any(field.is_required() for field in kind.Params.model_fields.values()):
         return presets
     roles, fitting = kind(kind.Params()).roles(), {}

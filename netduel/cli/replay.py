@@ -25,19 +25,18 @@ def replay(
     timeout: options.Timeout = DEFAULT_TIMEOUT_S,
 ) -> None:
     """Write a page that plays a run: its nodes, its packets and what became of them."""
-    from netduel.analysis.record import read_record, title_of
+    from netduel.analysis.marks import title_of
     from netduel.analysis.replay import page
-    from netduel.analysis.replay.stretch import is_recorded, read_stretch
+    from netduel.analysis.replay.stretch import read_stretch
     from netduel.cli.display import phase_bars, print_lines, progress_bars
+    from netduel.store.packets import is_recorded
+    from netduel.store.record import read_run
 
-    record, out = read_record(run), out or run / page.PAGE
+    stored, out = read_run(run), out or run / page.PAGE
     page.refuse_foreign(out)
     if start is not None and not math.isfinite(start):
         raise UserError(f"--start must be a number of seconds, not {start}.")
-    episodes = {
-        p["name"]: math.ceil(p["length"] / (p["episode_length"] or p["length"]))
-        for p in record["config"]["phases"]
-    }
+    episodes = stored.episodes
     if phase not in episodes:
         raise unknown("phase", phase, episodes)
     if episode >= episodes[phase]:
@@ -55,13 +54,13 @@ def replay(
 
             print_lines([f"{run} was not recorded, so its eval phase is played again."])
             agents = {DEFENDER: agent, ATTACKER: attacker}
-            with phase_bars(record["agents"][DEFENDER]) as played:
-                again = recorded_again(run, scenario, agents, out.parent, played, timeout)
+            with phase_bars(stored.spec.label) as played:
+                again = recorded_again(stored, scenario, agents, out.parent, played, timeout)
                 folder, warning = stack.enter_context(again)
         with progress_bars() as progress:
             stretch = read_stretch(folder, phase, episode, start, progress)
 
     shown = phase if episodes[phase] == 1 else f"episode {episode} of {phase}"
     notes = [page.describe(stretch, shown), *filter(None, [warning])]
-    page.write_page(stretch, title_of(record), notes, out)
+    page.write_page(stretch, title_of(stored.spec), notes, out)
     print_lines([*notes, f"Wrote {out}"])

@@ -27,6 +27,12 @@ def report(
         table = section.tables[0].frame
         if len(table) <= 40:
             rows = [[cell.removesuffix(ONE_SEED) for cell in row] for row in as_text(table)]
-            note = ONE_SEED if (table.runs == 1).any() else ""
+            note = (
+                ONE_SEED
+                if any(cell.endswith(ONE_SEED) for row in as_text(table) for cell in row)
+                else ""
+            )
             print_table(section.title + note, table.columns, rows)
+    left_out = next(table.frame for table in sections[-1].tables if table.name == "left-out")
+    print_lines([f"Left out {folder}: {why}" for folder, why in left_out.to_numpy()])
     print_lines([f"Wrote {page}, with its figures and tables beside it."])

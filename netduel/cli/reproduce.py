@@ -4,9 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from netduel import registry
 from netduel.cli import options
-from netduel.cli.campaign import work_off
+from netduel.cli.campaign import run_plans
 
 
 def reproduce(
@@ -19,14 +18,15 @@ def reproduce(
 ) -> None:
     """Run a paper's campaigns and judge its claims. The same command again resumes."""
     from netduel.cli.display import print_lines, print_table, progress_bars
-    from netduel.studies import reproduction
+    from netduel.experiments.runner import Choices, check_redo
+    from netduel.store.study_folder import claim_for_study
+    from netduel.studies import catalogue, reproduction
 
-    study = registry.study(name)
-    campaigns = reproduction.prepare(name, out, quick, redo or [])
-    succeeded = True
-    for part, campaign in campaigns.items():
-        again = [label for label in redo or [] if label in campaign.file.labels]
-        succeeded &= work_off(campaign, out / part, at_once=jobs, on_slurm=slurm, redo=again)
+    study, campaigns = catalogue.study(name), reproduction.campaigns_of(name, quick)
+    check_redo(redo or (), campaigns.values())
+    claim_for_study(out, name, quick)
+    plans = {out / part: campaign for part, campaign in campaigns.items()}
+    succeeded = run_plans(plans, Choices(jobs, slurm, redo or ()))
     with progress_bars() as update:
         claims, page = reproduction.conclude(study, out, list(campaigns), quick, update)
     shown = reproduction.claims_table(claims)[["id", "paper", "measured", "verdict"]]

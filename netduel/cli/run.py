@@ -25,14 +25,16 @@ def run(
 ) -> None:
     """Train an agent in a scenario, then evaluate it."""
     from netduel.cli.display import phase_bars, print_run
-    from netduel.experiments.config import configure
-    from netduel.experiments.run import execute
+    from netduel.experiments.execution import execute
+    from netduel.experiments.request import Request
+    from netduel.experiments.resolver import resolve
     from netduel.experiments.validation import parse_assignments
+    from netduel.ns3_scenarios.runtime.simulation import Options
 
     values = parse_assignments(assignments or [])
     agents = {DEFENDER: agent, ATTACKER: attacker}
-    config = configure(scenario, agents, values, seed, steps, eval_steps)
-    wrapper = options.gdb_command() if gdb else ()
-    with phase_bars(config.agents[DEFENDER].label, hidden=gdb) as progress:
-        record = execute(config, out, progress, pcap=pcap, timeout_s=timeout, wrapper=wrapper)
-    print_run(record, out)
+    spec = resolve(scenario, Request(agents, values, seed, steps, eval_steps))
+    how = Options(pcap=pcap, timeout_s=timeout, wrapper=options.gdb_command() if gdb else ())
+    with phase_bars(spec.label, hidden=gdb) as progress:
+        finished = execute(spec, out, progress, how)
+    print_run(finished)

@@ -32,7 +32,7 @@ def trace(
 ) -> None:
     """Say what happened to the packets in the traces of any ns-3 program."""
     from netduel.cli.display import print_lines
-    from netduel.staging import staged
+    from netduel.store.staging import staged
 
     refused, waiting = 0, []
     show = _print_json if as_json else _print

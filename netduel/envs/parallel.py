@@ -9,7 +9,7 @@ from pettingzoo import ParallelEnv
 
 from netduel.envs.view import Result, View
 from netduel.interface import Ask, UserError
-from netduel.ns3_scenarios.actions import checked_action
+from netduel.ns3_scenarios.runtime.actions import checked_action
 
 
 class NodesEnv(ParallelEnv):
@@ -37,7 +37,9 @@ class NodesEnv(ParallelEnv):
         return self._roles[agent].action_space
 
     def reset(self, seed: int | None = None, options: dict | None = None) -> tuple[dict, dict]:
-        observations, *_, infos = self._by_agent(self._view.reset(seed))
+        # PettingZoo's own API test passes this one key, and expects nothing of it.
+        params = {name: value for name, value in (options or {}).items() if name != "options"}
+        observations, *_, infos = self._by_agent(self._view.reset(seed, params))
         self.agents = list(self.possible_agents)
         return observations, infos
 

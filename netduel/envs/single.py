@@ -35,7 +35,7 @@ class DefenderEnv(gymnasium.Env):
 
     def reset(self, *, seed: int | None = None, options: dict | None = None) -> tuple[Any, dict]:
         super().reset(seed=seed)
-        result = self._view.reset(seed)[DEFENDER]
+        result = self._view.reset(seed, options)[DEFENDER]
         return result.observation[self._rows], self._info(result)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict]:

@@ -1,5 +1,6 @@
 """What both views share: checked parameters, seeded episodes, and the sides that agents play."""
 
+import copy
 import dataclasses
 import secrets
 from collections.abc import Mapping
@@ -8,13 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from netduel import registry
-from netduel.experiments.cast import OUTSIDE
-from netduel.experiments.config import configure
-from netduel.experiments.player import Player
+from netduel.experiments.loaded_run import LoadedRun
+from netduel.experiments.request import OUTSIDE, Request
+from netduel.experiments.resolver import Resolver
 from netduel.interface import ATTACKER, DEFENDER, UserError
-from netduel.ns3_scenarios.actions import ActionError
-from netduel.ns3_scenarios.simulation import Step
+from netduel.ns3_scenarios.runtime.actions import ActionError
+from netduel.ns3_scenarios.runtime.simulation import Options, Step
 
 
 @dataclass(slots=True)
@@ -43,40 +43,58 @@ class View:
         attacker: str | bool | None,
         values: Mapping[str, Any],
     ) -> None:
-        kind = registry.scenario(registry.located(scenario))
-        if not kind.has_views:
+        self._resolver = Resolver(scenario)
+        if not self._resolver.scenario.kind.has_views:
             raise UserError(
                 f"{scenario} has no Gymnasium or PettingZoo view, because a decision's reward and "
                 "next observation come later. Write a netduel.Agent instead."
             )
         agents = {DEFENDER: OUTSIDE, ATTACKER: OUTSIDE if attacker is True else attacker or None}
-        self.config = configure(scenario, agents, values, steps=steps, eval_steps=steps)
-        first = self.config.phases[0]
-        self._phase = dataclasses.replace(first, length=first.episodes()[0], streams="train")
-        self._params = self.config.params_in(first)
-        self._all_roles = kind(self._params).roles()
-        both = attacker in (True, None)
-        self.roles = {name: r for name, r in self._all_roles.items() if both or name == DEFENDER}
+        self._request = Request(agents, values, steps=steps, eval_steps=steps)
+        self._usual = LoadedRun(self._resolver.resolve(self._request))
+        self._resolver.refuse_unread()
+        roles, both = self._usual.roles(), attacker in (True, None)
+        self.roles = {name: role for name, role in roles.items() if both or name == DEFENDER}
         """The caller's."""
-        self.simulation = kind.simulation(self.config.attributes)
+        self._has_opponent = len(roles) > len(self.roles)
+        self.simulation = self._usual.scenario.simulation(Options(self._usual.spec.attributes))
         self.seed, self.episode, self.steps = secrets.randbits(32), -1, 0
         self.last: Step | None = None
 
-    def reset(self, seed: int | None) -> dict[str, Result]:
-        """A seed starts its sequence of episodes again; None goes on to the next one."""
+    def reset(
+        self, seed: int | None, options: Mapping[str, Any] | None = None
+    ) -> dict[str, Result]:
+        """A seed starts its sequence of episodes again; None goes on to the next one.
+
+        `options` are parameters for this episode alone.
+        """
+        loaded = self._with_options(options) if options else self._usual
         self.seed, self.episode = (self.seed, self.episode + 1) if seed is None else (seed, 0)
         self.last, self.steps = None, 0
-        step = self.simulation.reset(self._params, self.seed, self._phase, self.episode)
-        config = dataclasses.replace(self.config, seed=self.seed)
-        self._opponents = {
-            name: Player(config, name, role, seed_globals=False)
-            for name, role in self._all_roles.items()
-            if name not in self.roles
-        }
+        first = loaded.spec.phases[0]
+        phase = dataclasses.replace(first, streams="train")
+        step = self.simulation.reset(loaded.params(first), self.seed, phase, self.episode)
+        self._opponents = loaded.players(self.seed, only=ATTACKER) if self._has_opponent else {}
         for player in self._opponents.values():
             player.begin("train", self.episode, learning=True)
         self._seen: dict[str, np.ndarray] = {}
         return self._results(step)
+
+    def _with_options(self, options: Mapping[str, Any]) -> LoadedRun:
+        usual, resolver = self._usual.spec, self._resolver
+        request = dataclasses.replace(self._request, values={**self._request.values, **options})
+        spec = resolver.resolve(request)
+        resolver.refuse_unread(options)
+        if spec.attributes != usual.attributes:
+            raise UserError("reset() cannot change ns-3's attributes. Make a new environment.")
+        if resolver.spaces(spec.params) != resolver.spaces(usual.params):
+            raise UserError(
+                f"reset() cannot set {', '.join(options)}, because the spaces would change. "
+                "Make a new environment."
+            )
+        loaded = copy.copy(self._usual)
+        loaded.spec = spec
+        return loaded
 
     def step(self, actions: Mapping[str, Any]) -> dict[str, Result]:
         if self.last is None or self.last.totals is not None:
@@ -88,7 +106,7 @@ class View:
             }
             step = self.simulation.step(theirs | dict(actions))
         except ActionError as error:
-            agent = f"Agent '{self.config.agents[error.role].label}', step"
+            agent = f"Agent '{self._usual.spec.agents[error.role].label}', step"
             when = "Step" if error.role in self.roles else agent
             raise UserError(f"{when} {self.steps} of the episode: {error}") from None
         self.steps += 1

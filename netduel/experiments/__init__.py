@@ -1,1 +1,1 @@
-"""Where a scenario meets its agents: runs, run folders and campaigns."""
+"""From a request to stored runs: the resolver, the loop, the runner, its executors and plans."""

@@ -1,17 +1,14 @@
 """The one loop that plays every phase of every scenario."""
 
-import dataclasses
 import time
 from collections.abc import Callable, Mapping
 
-from netduel import registry
-from netduel.experiments.config import RunConfig
 from netduel.experiments.player import Player
 from netduel.experiments.recorder import Recorder
-from netduel.interface import UserError
-from netduel.ns3_scenarios.actions import ActionError
-from netduel.ns3_scenarios.scenario import Phase
-from netduel.ns3_scenarios.simulation import Simulation
+from netduel.interface import Phase, UserError
+from netduel.ns3_scenarios.runtime.actions import ActionError
+from netduel.ns3_scenarios.runtime.simulation import Simulation
+from netduel.settings import Settings
 
 Progress = Callable[[Phase, float], None]
 """Told now and then how much of the phase's length is done."""
@@ -19,26 +16,27 @@ Progress = Callable[[Phase, float], None]
 
 def play_phase(
     simulation: Simulation,
-    config: RunConfig,
+    params: Settings,
+    seed: int,
     phase: Phase,
     players: Mapping[str, Player],
     recorder: Recorder,
     progress: Progress,
-) -> None:
-    params = config.params_in(phase)
-    refills, lengths = registry.scenario(config.scenario).refills, phase.episodes()
+) -> int:
+    """Returns the number of episodes."""
     episode, elapsed, next_report = 0, 0, 0.0
     while elapsed < phase.length:
-        rest = dataclasses.replace(phase, length=phase.length - elapsed) if refills else phase
-        step = simulation.reset(params, config.seed, rest, episode)
+        length = min(phase.longest_episode, phase.length - elapsed)
+        step = simulation.reset(params, seed, phase, episode, length)
         for role, player in players.items():
-            learns = phase.learn and role not in phase.frozen
-            player.begin(phase.streams or phase.name, episode, learns)
+            player.begin(phase.streams or phase.name, episode, phase.trains(role))
         while True:
             clock = elapsed + step.clock
             row = {"episode": episode, "clock": clock, "time_s": step.time_s, **step.series}
             for role, outcomes in step.outcomes.items():
-                row.update(players[role].settle(outcomes))
+                players[role].add_reward(outcomes, row)
+            for role, outcomes in step.outcomes.items():
+                players[role].settle(outcomes)
             if step.clock > 0:
                 for player in players.values():
                     player.add_series(row)
@@ -53,10 +51,10 @@ def play_phase(
                 actions = {role: players[role].act(ask) for role, ask in step.asks.items()}
                 step = simulation.step(actions)
             except ActionError as error:
-                agent = config.agents[error.role].label
                 when = f"step {clock:.10g} of {phase.name}"
-                raise UserError(f"Agent '{agent}', {when}: {error}") from None
-        elapsed += int(step.clock) if refills else lengths[episode]
+                raise UserError(f"Agent '{players[error.role].label}', {when}: {error}") from None
+        elapsed += int(step.clock) if simulation.scenario.refills else length
         episode += 1
     recorder.flush()
     progress(phase, phase.length)
+    return episode

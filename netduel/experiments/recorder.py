@@ -4,7 +4,6 @@ import os
 from array import array
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -97,30 +96,3 @@ class Recorder(Mapping[str, np.ndarray]):
 
     def __len__(self) -> int:
         return len(self._names)
-
-
-def write_steps(path: Path, phases: Mapping[str, Recorder]) -> None:
-    """A series that a phase does not have at all is null there."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    def wrap(values: np.ndarray) -> Any:
-        """pa.array would spend half a second importing pandas."""
-        kind = pa.from_numpy_dtype(values.dtype)
-        return pa.Array.from_buffers(kind, values.size, [None, pa.py_buffer(values)])
-
-    types = {"phase": pa.dictionary(pa.int32(), pa.string())}
-    types |= {name: pa.float64() for recorder in phases.values() for name in recorder}
-    schema = pa.schema(types | {"episode": pa.int64()})
-    with path.open("wb") as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
-        for phase, recorder in phases.items():
-            ends = np.array([0, len(text := phase.encode())], np.int32)
-            name = pa.StringArray.from_buffers(1, pa.py_buffer(ends), pa.py_buffer(text))
-            for block in recorder.blocks():
-                rows, block["episode"] = block["episode"].size, block["episode"].astype(np.int64)
-                columns = {field.name: pa.nulls(rows, field.type) for field in schema}
-                columns |= {key: wrap(values) for key, values in block.items()}
-                columns["phase"] = pa.DictionaryArray.from_arrays(
-                    wrap(np.zeros(rows, np.int32)), name
-                )
-                writer.write_batch(pa.RecordBatch.from_arrays([*columns.values()], schema=schema))

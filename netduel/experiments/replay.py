@@ -1,24 +1,26 @@
 """Gives a run's recording, and plays its `eval` phase again if it has none."""
 
 import contextlib
+import dataclasses
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
-from netduel.analysis.record import read_record
-from netduel.analysis.replay.stretch import is_recorded
-from netduel.experiments.evaluation import plan_evaluation
+from netduel.experiments import provenance
+from netduel.experiments.execution import execute
 from netduel.experiments.loop import Progress
-from netduel.experiments.run import execute
+from netduel.experiments.plans.evaluation import plan_evaluation
 from netduel.interface import UserError
-from netduel.staging import PARTIAL
+from netduel.ns3_scenarios.runtime.simulation import Options
+from netduel.store.packets import is_recorded
+from netduel.store.record import Run
+from netduel.store.staging import PARTIAL
 
 
 @contextlib.contextmanager
 def recorded_again(
-    run: Path,
+    run: Run,
     scenario: str | None,
     agents: Mapping[str, str | None],
     near: Path,
@@ -29,42 +31,44 @@ def recorded_again(
 
     The folder lies in `near`, since /tmp is often too small for it.
     """
-    record = read_record(run)
-    config, options = plan_evaluation(run, agents, {}, None, None, scenario)
-    phases = record["config"]["phases"]
-    place = [phase["name"] for phase in phases].index("eval")
-    learned_later = any(phase["learn"] for phase in phases[place:])
-    if learned_later and place == 0 and "trained_in" not in record:
-        options["trained"] = {}  # eval began with new agents, and those saved are its outcome
+    saved, spec = run.spec, plan_evaluation(run, agents, scenario=scenario)
+    # A duel's phases have streams of their own, and are frozen in every scenario.
+    spec = dataclasses.replace(spec, phases=[saved.phase("eval")])
+    place = saved.phases.index(saved.phase("eval"))
+    learned_later = any(phase.learn for phase in saved.phases[place:]) and bool(run.saved_agents)
+    if learned_later and place == 0 and not any(a.trained for a in saved.agents.values()):
+        # eval began with new agents, and those saved are its outcome.
+        new = {role: dataclasses.replace(a, trained=None) for role, a in spec.agents.items()}
+        spec, learned_later = dataclasses.replace(spec, agents=new), False
     folder = near / (PARTIAL + uuid.uuid4().hex)
     try:
-        again = execute(config, folder, progress, pcap=True, timeout_s=timeout_s, **options)
+        again = execute(spec, folder, progress, Options(pcap=True, timeout_s=timeout_s))
         if not is_recorded(folder):
             raise UserError(
-                f"The scenario '{config.scenario}' records no packets or events, so there is "
+                f"The scenario '{spec.scenario_use}' records no packets or events, so there is "
                 "nothing to replay. docs/replay.md shows how to add them."
             )
-        yield folder, _difference(record, again, learned_later and bool(options["trained"]))
+        yield folder, _difference(run, again, learned_later)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _difference(record: Mapping[str, Any], again: Mapping[str, Any], learned: bool) -> str | None:
-    old, new = record["metrics"]["eval"], again["metrics"]["eval"]
-    names = [*record["display"]["headline"], *old]
+def _difference(run: Run, again: Run, learned: bool) -> str | None:
+    old, new = run.metrics["eval"], again.metrics["eval"]
+    names = [*run.spec.display.headline, *old]
     name = next((name for name in names if name in new and old.get(name) != new[name]), None)
     if name is None:
         return None
 
-    def digests(run: Mapping[str, Any]) -> dict[str, str]:
-        return {key: digest for key, (_, digest) in run["config"]["files"].items()}
-
-    if again["agents"] != record["agents"]:
+    before, after = run.spec, again.spec
+    if [a.label for a in before.agents.values()] != [a.label for a in after.agents.values()]:
         cause = "Another agent played."
-    elif again["scenario"]["version"] != record["scenario"]["version"]:
+    elif after.scenario.version != before.scenario.version:
         cause = "The scenario's version has changed since."
-    elif digests(again) != digests(record):
+    elif {*after.files.values()} - {*before.files.values()}:
         cause = "One of its input files has changed since."
+    elif changed := provenance.code_changes(before, after):
+        cause = f"Since then, {changed[0]}."
     elif learned:
         cause = "The saved agent went on learning in or after that phase."
     else:

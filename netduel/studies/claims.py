@@ -8,9 +8,10 @@ from typing import Any, Literal
 import pandas as pd
 
 from netduel.analysis import stats
+from netduel.analysis.comparable import entries_of
 from netduel.analysis.runs import curves_of, rows_of
 from netduel.analysis.stats import Estimate
-from netduel.analysis.stored import Run
+from netduel.store.record import Run
 
 Verdict = Literal["holds", "fails", "inconclusive", "untestable", "fitted"]
 
@@ -24,7 +25,12 @@ class Results:
 
     def __init__(self, runs: Sequence[Run]) -> None:
         self._runs = {run.name: run for run in runs}
-        self.rows = rows_of(runs, evaluations=True, apart=True)
+        entries = [  # each campaign stands alone, and may repeat another's runs
+            entry
+            for campaign in dict.fromkeys(run.campaign for run in runs)
+            for entry in entries_of([r for r in runs if r.campaign == campaign], evaluations=True)
+        ]
+        self.rows = rows_of(entries, evaluations=True)
 
     def select(self, campaign: str, **where: Any) -> pd.DataFrame:
         """A run has a row for each of its evaluations; `phase="eval"` is the headline one."""
@@ -45,7 +51,7 @@ class Results:
         return stats.difference_of(first, second, metric)
 
     def runs(self, rows: pd.DataFrame) -> list[Run]:
-        """For what the rows lack: each has a `folder`, a `record` and `steps()`."""
+        """For what the rows lack: their folders, specs and metrics."""
         return [self._runs[name] for name in dict.fromkeys(rows.run)]
 
     def curves(self, rows: pd.DataFrame) -> pd.DataFrame:

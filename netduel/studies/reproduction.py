@@ -1,9 +1,10 @@
 """From a study to its campaigns, and from their runs to claims.json and the report."""
 
 import contextlib
+import dataclasses
 import functools
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,22 +12,19 @@ import pandas as pd
 import tomli
 import tomli_w
 
-from netduel import registry
-from netduel.analysis.record import FORMAT, read_json
 from netduel.analysis.report import sections_for, write_report
 from netduel.analysis.runs import collect
 from netduel.analysis.sections import NothingToDraw, Plot, Section, Table
 from netduel.analysis.stats import Estimate
 from netduel.analysis.tables import to_markdown
-from netduel.experiments.campaign.file import read_text
-from netduel.experiments.campaign.folder import check_redo
-from netduel.experiments.campaign.inputs import beside
-from netduel.experiments.campaign.runner import Campaign
-from netduel.interface import UserError
-from netduel.staging import refuse_occupied, write_json
+from netduel.experiments.plans.campaign import Campaign
+from netduel.experiments.plans.campaign_file import read_text
+from netduel.external.paths import beside
+from netduel.store.files import CLAIMS
+from netduel.store.staging import write_json
+from netduel.studies import catalogue
 from netduel.studies.claims import Finding, MissingRuns, Results, Study
 
-MARKER = "study.json"
 CAVEAT = (
     "A verdict is about our reconstruction of the paper on ns-3, not about the authors' own "
     "simulation. 'fitted' marks a figure that our parameters were chosen to match."
@@ -35,29 +33,17 @@ PREVIEW = "This is a preview, with fewer seeds and shorter runs. Do not cite its
 
 
 def campaigns_of(name: str, quick: bool) -> dict[str, Campaign]:
-    changes = registry.study(name).quick
+    changes = catalogue.study(name).quick
     campaigns = {}
-    for file in sorted(Path(__file__).with_name(name).glob("campaigns/*.toml")):
+    for file in sorted((catalogue.FOLDER / name).glob("campaigns/*.toml")):
         text = read_text(file)
         if quick and file.stem in changes:
-            text = tomli_w.dumps(tomli.loads(text) | changes[file.stem])
+            text = tomli_w.dumps({**tomli.loads(text), **changes[file.stem]})
         if not quick or file.stem in changes:
             campaigns[file.stem] = Campaign(text, beside(file))
-    return campaigns
-
-
-def prepare(name: str, out: Path, quick: bool, redo: Collection[str]) -> dict[str, Campaign]:
-    """The checked campaigns. `out` must be empty, or hold this same study."""
-    campaigns = campaigns_of(name, quick)
-    check_redo(redo, (label for campaign in campaigns.values() for label in campaign.file.labels))
-    if not (out / MARKER).exists():
-        refuse_occupied(out)
-        out.mkdir(parents=True, exist_ok=True)
-        write_json(out / MARKER, {"format": FORMAT, "study": name, "quick": quick})
-    held = read_json(out / MARKER)
-    if (held["study"], held["quick"]) != (name, quick):
-        size = "preview" if held["quick"] else "full run"
-        raise UserError(f"{out} holds a {size} of the {held['study']} study. Choose another --out.")
+            # A claim takes an agent's runs together, so a study has one version of the code.
+            jobs = campaigns[file.stem].jobs
+            jobs[:] = [dataclasses.replace(job, pool=name) for job in jobs]
     return campaigns
 
 
@@ -105,10 +91,10 @@ def claims_markdown(claims: Sequence[dict[str, Any]]) -> str:
 def conclude(
     study: Study, out: Path, campaigns: list[str], quick: bool, progress: Callable[..., None]
 ) -> tuple[list[dict[str, Any]], Path]:
-    runs = collect([out / name for name in campaigns])
-    results = Results(runs)
+    found = collect([out / name for name in campaigns])
+    results = Results(found.runs)
     claims = judge(study, results)
-    write_json(out / "claims.json", claims)
+    write_json(out / CLAIMS, claims)
 
     def draw(how: Callable[[Results, Any], None], axes: Any) -> None:
         try:
@@ -126,5 +112,5 @@ def conclude(
         ],
     )
     title = study.title + (" (preview)" if quick else "")
-    parts = [opening, *sections_for(runs, by_campaign=True)]
+    parts = [opening, *sections_for(found, by_campaign=True)]
     return claims, write_report(parts, out, progress, title)

@@ -9,11 +9,11 @@ import gc
 import os
 import random
 import sys
-from collections.abc import Mapping
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from collections.abc import Callable
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any, NoReturn
+from typing import Any, ClassVar, NoReturn
 
 import numpy as np
 
@@ -21,43 +21,44 @@ from netduel.bridge.server import ENDED
 from netduel.ns3_scenarios.bindings.ending import fail, flush_files
 from netduel.ns3_scenarios.bindings.episode import Episode, setting
 from netduel.ns3_scenarios.bindings.loading import cpp
-from netduel.user_files import local_files
+
+
+class _FirstCode(SourceFileLoader):
+    """Gives a module's code as it first was, so that an edit cannot change a run midway."""
+
+    seen: ClassVar[dict[str, CodeType | None]] = {}
+
+    def get_code(self, fullname: str) -> CodeType | None:
+        if fullname not in self.seen:
+            self.seen[fullname] = super().get_code(fullname)
+        return self.seen[fullname]
 
 
 class _AsAtStart:
-    """Imports the script's own modules as they were, so that an edit cannot change a run midway."""
-
-    def __init__(self, code: Mapping[str, CodeType]) -> None:
-        self._code = code
+    """Wraps the other finders, and loads the source files that they find with `_FirstCode`."""
 
     def find_spec(self, name: str, path: Any, target: object = None) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path)
-        if not spec or not spec.origin or spec.origin not in self._code:
-            return None
-        code = self._code[spec.origin]
-
-        class Loader(SourceFileLoader):
-            def get_code(self, fullname: str) -> CodeType:
-                return code
-
-        spec.loader = Loader(name, spec.origin)
+        others = (finder for finder in sys.meta_path if finder is not self)
+        spec = next(filter(None, (finder.find_spec(name, path) for finder in others)), None)
+        if spec and spec.origin and type(spec.loader) is SourceFileLoader:
+            spec.loader = _FirstCode(name, spec.origin)
         return spec
 
 
-def serve(script: str) -> NoReturn:
-    files = local_files(Path(script))
-    code = {str(file): compile(file.read_bytes(), str(file), "exec") for file in files}
+def serve(script: str, is_own: Callable[[str], bool]) -> NoReturn:
+    """`is_own` tells the files of the modules that the script has imported from the libraries'."""
+    code = compile(Path(script).read_bytes(), script, "exec")
     ns3, netduel = cpp().ns3, cpp().netduel
     sys.argv = [script]
     sys.path.insert(0, str(Path(script).parent))
-    sys.meta_path.insert(0, _AsAtStart(code))
+    sys.meta_path.insert(0, _AsAtStart())
     sys.dont_write_bytecode = True
     libraries = set(sys.modules)
     kept: list[object] = []
     while True:
         gc.freeze()  # or each episode's collector would touch, and so copy, all of the memory
         Episode.running = episode = netduel.Episode(cpp().std.vector["std::string"]())
-        kept.append((episode, _play(code[script], int(setting(episode, "episode.run")))))
+        kept.append((episode, _play(code, int(setting(episode, "episode.run")))))
         ns3.Simulator.Destroy()
         flush_files()
         if not episode.GetSettings().Has("episode.rehearsal"):
@@ -66,8 +67,7 @@ def serve(script: str) -> NoReturn:
         ns3.Config.Reset()
         ns3.RngSeedManager.ResetNextStreamIndex()
         for name in sys.modules.keys() - libraries:
-            file = getattr(sys.modules[name], "__file__", None)
-            if file in code:
+            if is_own(getattr(sys.modules[name], "__file__", None) or ""):
                 kept.append(sys.modules.pop(name))
         netduel.Control().Send(ENDED, "0")
 

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 
 from netduel.bridge.message import Message
-from netduel.interface import DEFENDER, Ask, Outcome, Role
+from netduel.interface import DEFENDER, MODEL, Ask, Outcome, Phase, Role
 from netduel.ns3_scenarios.deception.game import game_of
 from netduel.ns3_scenarios.deception.metrics import summarise
 from netduel.ns3_scenarios.deception.params import (
@@ -15,7 +15,14 @@ from netduel.ns3_scenarios.deception.params import (
     SHORTEST_PERIOD_S,
     DeceptionParams,
 )
-from netduel.ns3_scenarios.scenario import Asks, Metrics, Outcomes, Phase, Scenario, Series
+from netduel.ns3_scenarios.runtime.scenario import (
+    Asks,
+    Metrics,
+    Outcomes,
+    Scenario,
+    Series,
+    unread_unless,
+)
 
 
 class Deception(Scenario[DeceptionParams]):
@@ -40,6 +47,9 @@ class Deception(Scenario[DeceptionParams]):
         "defender.reward": "Reward (per stage)",
     }
 
+    def unread_params(self) -> dict[str, str]:
+        return unread_unless(self.params.decoys, "decoys above 0", "decoy_delay_s")
+
     def phases(self, steps: int, eval_steps: int) -> list[Phase]:
         p = self.params
         training = p.lean() if p.lean_training else {}
@@ -58,12 +68,9 @@ class Deception(Scenario[DeceptionParams]):
         seen = spaces.Box(0, np.inf, (1 if p.observation == "told" else 2,), np.float32)
         parts = 2 if p.choose_decoys else 1
         low, high = np.array([[SHORTEST_PERIOD_S, 0], [LONGEST_PERIOD_S, p.decoys]], np.float32)
-        facts = {
-            "action_names": ("period_s", "decoys")[:parts],
-            "attack_rates": p.attack_rates,
-            "game": game_of(p),
-        }
-        return {DEFENDER: Role(1, seen, spaces.Box(low[:parts], high[:parts]), facts)}
+        facts = {"action_names": ("period_s", "decoys")[:parts], "attack_rates": p.attack_rates}
+        actions = spaces.Box(low[:parts], high[:parts])
+        return {DEFENDER: Role(1, seen, actions, facts, {MODEL: {"game": game_of(p)}})}
 
     def read(self, message: Message, last: bool) -> tuple[Asks, Outcomes]:
         p, step, played = self.params, self.turn, message.series()

@@ -6,7 +6,7 @@ import numpy as np
 
 from netduel.ns3_scenarios.deception.game import game_of
 from netduel.ns3_scenarios.deception.params import DeceptionParams
-from netduel.ns3_scenarios.scenario import Metrics, Series
+from netduel.ns3_scenarios.runtime.scenario import Metrics, Series
 
 
 def _episodes(series: Series) -> tuple[np.ndarray, np.ndarray]:

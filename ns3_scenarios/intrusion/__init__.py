@@ -7,16 +7,15 @@ import numpy as np
 from gymnasium import spaces
 
 from netduel.bridge.message import Message
-from netduel.interface import ATTACKER, DEFENDER, Ask, AtLeast, Outcome, Role
+from netduel.interface import ATTACKER, DEFENDER, MODEL, Ask, AtLeast, Outcome, Phase, Role
 from netduel.ns3_scenarios.intrusion.params import IntrusionParams
 from netduel.ns3_scenarios.intrusion.records import DefenderView, attacker_records, summarise
 from netduel.ns3_scenarios.leach.metrics import LABELS, field_metrics, field_totals
-from netduel.ns3_scenarios.scenario import (
+from netduel.ns3_scenarios.runtime.scenario import (
     Asks,
     DuelScore,
     Metrics,
     Outcomes,
-    Phase,
     Scenario,
     Series,
     ratio,
@@ -67,14 +66,13 @@ class Intrusion(Scenario[IntrusionParams]):
         payoffs = (params.attacker_payoffs, params.defender_payoffs)
         roles = {}
         for name, side in ((DEFENDER, 1), (ATTACKER, 0)):
-            facts = {
-                "start": starts[side],
-                "payoffs": payoffs[side],
+            facts = {"start": starts[side], "payoffs": payoffs[side]}
+            model = {  # the equilibrium follows from the other side's payoffs too
                 "equilibrium": params.equilibrium[side],
                 "opponent_equilibrium": params.equilibrium[1 - side],
             }
             seen, chance = spaces.Box(0, 1, (2,), np.float32), spaces.Box(0, 1, (1,), np.float64)
-            roles[name] = Role(1, seen, chance, facts)
+            roles[name] = Role(1, seen, chance, facts, {MODEL: model})
         return roles
 
     def read(self, message: Message, last: bool) -> tuple[Asks, Outcomes]:

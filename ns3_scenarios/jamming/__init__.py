@@ -9,7 +9,15 @@ from gymnasium import spaces
 from netduel.bridge.message import Message
 from netduel.interface import ATTACKER, DEFENDER, Ask, AtLeast, Outcome, Role
 from netduel.ns3_scenarios.jamming.params import JammingParams
-from netduel.ns3_scenarios.scenario import Asks, DuelScore, Metrics, Outcomes, Scenario, Series
+from netduel.ns3_scenarios.runtime.scenario import (
+    Asks,
+    DuelScore,
+    Metrics,
+    Outcomes,
+    Scenario,
+    Series,
+    unread_unless,
+)
 
 WINDOW_SLOTS = 200
 
@@ -30,6 +38,20 @@ class Jamming(Scenario[JammingParams]):
         "collision_share": "Lost to collisions (share of slots)",
     }
     handover: ClassVar = {ATTACKER: {"jammer": "agent"}}
+
+    def unread_params(self) -> dict[str, str]:
+        p, field = self.params, self.params.layout == "field"
+        drawn = p.positions is None
+        return (
+            unread_unless(p.jammed, "jammed above 0", "jammer", "second_jammer", "jammer_power_dbm")
+            | unread_unless(p.second_jammer, "a second_jammer", "change_every")
+            | unread_unless(not field, "layout=matrix", "pair_loss_db", "cross_loss_db")
+            | unread_unless(drawn, "positions unset", "pair_distance_m")
+            | unread_unless(drawn or p.speed_mps, "positions unset, or speed_mps", "field_m")
+            | unread_unless(
+                field, "layout=field", "field_m", "pair_distance_m", "path_loss_exponent"
+            )
+        )
 
     def duel_score(self) -> DuelScore:
         p = self.params

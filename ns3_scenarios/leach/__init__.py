@@ -8,11 +8,18 @@ import numpy as np
 from gymnasium import spaces
 
 from netduel.bridge.message import Message
-from netduel.interface import DEFENDER, Ask, Outcome, Role
+from netduel.interface import DEFENDER, Ask, Outcome, Phase, Role
 from netduel.ns3_scenarios.leach.metrics import DEATHS, LABELS, field_metrics, field_totals
 from netduel.ns3_scenarios.leach.params import LeachParams
 from netduel.ns3_scenarios.leach.positions import MAX_JOULES, MAX_METRES
-from netduel.ns3_scenarios.scenario import Asks, Metrics, Outcomes, Phase, Scenario, Series
+from netduel.ns3_scenarios.runtime.scenario import (
+    Asks,
+    Metrics,
+    Outcomes,
+    Scenario,
+    Series,
+    unread_unless,
+)
 
 _BOUNDS = {
     "alive": (0, 1),
@@ -47,6 +54,12 @@ class Leach(Scenario[LeachParams]):
     def program_settings(self) -> dict[str, Any]:
         protocol = "leach" if self._agent_elects else self.params.protocol
         return self._field | {"protocol": protocol, "agent_elects": self._agent_elects}
+
+    def unread_params(self) -> dict[str, str]:
+        clusters = self.params.protocol != "direct"
+        return unread_unless(clusters, "a protocol that has heads", "head_share") | unread_unless(
+            self._agent_elects, "an agent that picks the heads", "episode_rounds"
+        )
 
     def phases(self, steps: int, eval_steps: int) -> list[Phase]:
         train = Phase("train", True, steps, episode_length=self.params.episode_rounds)

@@ -8,7 +8,7 @@ import numpy as np
 from netduel.bridge.message import Message
 from netduel.interface import AtLeast
 from netduel.ns3_scenarios.leach.params import ACCOUNTS, Account
-from netduel.ns3_scenarios.scenario import Metrics, ratio
+from netduel.ns3_scenarios.runtime.scenario import Metrics, ratio
 
 LOSSES = ("sender_died", "channel_busy", "lost_to_head", "rejected", "head_died", "lost_to_base")
 DEATHS = ("first_death_round", "half_death_round", "last_death_round")

@@ -8,11 +8,18 @@ import numpy as np
 from gymnasium import spaces
 
 from netduel.bridge.message import Message
-from netduel.interface import DEFENDER, Ask, Outcome, Role
-from netduel.ns3_scenarios.routing.metrics import LABELS, summarise
+from netduel.interface import DEFENDER, Ask, Outcome, Phase, Role
+from netduel.ns3_scenarios.routing.metrics import FATES, LABELS, summarise
 from netduel.ns3_scenarios.routing.movement import check_movement
 from netduel.ns3_scenarios.routing.params import RoutingParams
-from netduel.ns3_scenarios.scenario import Asks, Metrics, Outcomes, Phase, Scenario, Series
+from netduel.ns3_scenarios.runtime.scenario import (
+    Asks,
+    Metrics,
+    Outcomes,
+    Scenario,
+    Series,
+    unread_unless,
+)
 
 ROWS = 64
 FEATURES = ("trust", "progress", "distance", "two_hop_progress", "straightness")
@@ -42,7 +49,24 @@ class Routing(Scenario[RoutingParams]):
         p = self.params
         if p.movement_file:
             check_movement(p.movement_file, p.nodes)
-        return p.model_dump() | {"abnormal_nodes": math.floor(p.abnormal_share * p.nodes + 0.5)}
+        abnormal = math.floor(p.abnormal_share * p.nodes + 0.5)
+        return p.model_dump() | {"abnormal_nodes": abnormal, "fates": FATES}
+
+    def unread_params(self) -> dict[str, str]:
+        p = self.params
+        asks, drawn = p.protocol == "agent", not p.movement_file
+        geographic = asks or p.protocol == "gpsr"
+        of_agents = ("trust_weight", "loss_penalty", "train_ideal_beacons")
+        return (
+            unread_unless(p.mobility == "gauss-markov", "mobility=gauss-markov", "height_m")
+            | unread_unless(drawn, "movement_file unset", "min_speed_mps", "max_speed_mps")
+            | unread_unless(drawn or asks, "movement_file unset", "area_m")
+            | unread_unless(not p.ideal_beacons, "ideal_beacons=false", "train_ideal_beacons")
+            | unread_unless(asks, "an agent that chooses the hops", *of_agents)
+            | unread_unless(
+                geographic, "a geographic protocol", "hop_limit", "predict", "ideal_beacons"
+            )
+        )
 
     def phases(self, steps: int, eval_steps: int) -> list[Phase]:
         ideal = self.params.ideal_beacons or self.params.train_ideal_beacons

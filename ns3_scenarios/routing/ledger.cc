@@ -39,14 +39,14 @@ Ledger::Ledger(const Settings& settings,
     traffic.refused.ConnectWithoutContext(Callback<void, PacketPtr>([this](PacketPtr packet) {
         if (const auto entry = Find(packet))
         {
-            Book(*entry, Fate::NO_ROUTE);
+            Book(*entry, "no_route");
         }
     }));
     traffic.received.ConnectWithoutContext(Callback<void, PacketPtr>([this](PacketPtr packet) {
         if (const auto entry = Find(packet))
         {
             entry->delay = Simulator::Now() - entry->sent;
-            Book(*entry, entry->delay <= Seconds(DEADLINE_SECONDS) ? Fate::DELIVERED : Fate::LATE);
+            Book(*entry, entry->delay <= Seconds(DEADLINE_SECONDS) ? "delivered" : "late");
         }
     }));
     for (uint32_t id = 0; id < settings.nodes; ++id)
@@ -66,16 +66,14 @@ Ledger::Listen(uint32_t id, const Swarm& swarm)
 
     const auto relay = node->GetObject<MisbehavingRelay>();
     relay->SetFilter([this](PacketPtr packet) { return m_data.contains(packet->GetUid()); });
-    Connect<PacketPtr>(relay, "Drop", [=, this](auto packet) {
-        Lose(packet, id, Fate::MISBEHAVIOUR);
-    });
+    Connect<PacketPtr>(relay, "Drop", [=, this](auto packet) { Lose(packet, id, "misbehaviour"); });
 
     if (geo)
     {
         using Reason = GeoRoutingProtocol::DropReason;
         Connect<PacketPtr, Reason>(geo, "Drop", [=, this](auto packet, Reason reason) {
             NS_ABORT_MSG_IF(reason == Reason::TOO_LARGE, "The payload does not fit in a frame");
-            Lose(packet, id, reason == Reason::HOP_LIMIT ? Fate::HOP_LIMIT : Fate::DEAD_END);
+            Lose(packet, id, reason == Reason::HOP_LIMIT ? "hop_limit" : "dead_end");
         });
     }
 
@@ -92,7 +90,7 @@ Ledger::Listen(uint32_t id, const Swarm& swarm)
         // AODV and OLSR swallow a packet that comes back to its source, and tell nobody.
         if (!isGeographic && interface != 0 && id == entry->source)
         {
-            Book(*entry, Fate::LOOP);
+            Book(*entry, "loop");
         }
     });
     Connect<const Ipv4Header&, PacketPtr, uint32_t>(ip,
@@ -108,13 +106,13 @@ Ledger::Listen(uint32_t id, const Swarm& swarm)
         "Drop",
         [=, this](const auto&, auto packet, auto reason, auto, auto) {
             const bool expired = reason == Ipv4L3Protocol::DROP_TTL_EXPIRED;
-            Lose(packet, id, expired ? Fate::HOP_LIMIT : Fate::NO_ROUTE);
+            Lose(packet, id, expired ? "hop_limit" : "no_route");
         });
 
     Connect<Ptr<const QueueDiscItem>>(
         node->GetObject<TrafficControlLayer>()->GetRootQueueDiscOnDevice(device),
         "Drop",
-        [=, this](auto item) { Lose(item->GetPacket(), id, Fate::QUEUE); });
+        [=, this](auto item) { Lose(item->GetPacket(), id, "queue"); });
 
     Connect<PacketPtr>(device->GetMac(), "MacTx", [this](auto packet) {
         const Time now = Simulator::Now();
@@ -130,13 +128,13 @@ Ledger::Listen(uint32_t id, const Swarm& swarm)
         [=, this](auto reason, auto mpdu) {
             if (reason != WIFI_MAC_DROP_REACHED_RETRY_LIMIT)
             {
-                Lose(mpdu->GetPacket(), id, Fate::QUEUE);
+                Lose(mpdu->GetPacket(), id, "queue");
                 return;
             }
             linkFailures += Find(mpdu->GetPacket()) != nullptr;
             if (!isGeographic) // Geographic routing tries another neighbour.
             {
-                Lose(mpdu->GetPacket(), id, Fate::LINK);
+                Lose(mpdu->GetPacket(), id, "link");
             }
         });
 }
@@ -150,7 +148,7 @@ Ledger::Find(PacketPtr packet)
         return nullptr;
     }
     auto& entry = m_entries[*found->second];
-    return entry.fate == Fate::UNACCOUNTED ? &entry : nullptr;
+    return entry.fate.empty() ? &entry : nullptr;
 }
 
 void
@@ -168,7 +166,7 @@ Ledger::Book(Entry& entry, Fate fate)
 {
     entry.fate = fate;
     --m_underWay;
-    m_recording.End(entry.number, FATE_NAMES.at(static_cast<std::size_t>(fate)));
+    m_recording.End(entry.number, fate);
     m_report(entry);
 }
 
@@ -177,9 +175,9 @@ Ledger::GiveUpWaiting()
 {
     for (auto& entry : m_entries)
     {
-        if (entry.fate == Fate::UNACCOUNTED && entry.awaitsRoute)
+        if (entry.fate.empty() && entry.awaitsRoute)
         {
-            Book(entry, Fate::NO_ROUTE);
+            Book(entry, "no_route");
         }
     }
 }

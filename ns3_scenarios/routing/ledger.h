@@ -4,38 +4,15 @@
 #include "ns3_scenarios/recording.h"
 #include "ns3_scenarios/routing/traffic.h"
 
-#include <array>
 #include <functional>
+#include <string_view>
 #include <unordered_map>
 
 namespace routing
 {
 
-/** What became of a packet. The order is that of FATES in metrics.py. */
-enum class Fate : int32_t
-{
-    UNACCOUNTED, ///< No trace source has reported its end
-    DELIVERED,
-    LATE,
-    MISBEHAVIOUR,
-    DEAD_END,
-    HOP_LIMIT,
-    NO_ROUTE,
-    LOOP,
-    LINK,
-    QUEUE,
-};
-
-constexpr std::array FATE_NAMES{"unaccounted",
-                                "delivered",
-                                "late",
-                                "misbehaviour",
-                                "dead_end",
-                                "hop_limit",
-                                "no_route",
-                                "loop",
-                                "link",
-                                "queue"};
+/** What became of a packet: one of the names in `Settings::fates`. */
+using Fate = std::string_view;
 
 /** Follows every data packet through the trace sources of all layers, for the metrics and the
  * recording alone. */
@@ -53,7 +30,7 @@ class Ledger
         uint32_t holder;
         uint32_t hops{0};
         bool awaitsRoute{false}; ///< AODV took it through the loopback and has not sent it
-        Fate fate{Fate::UNACCOUNTED};
+        Fate fate{};             ///< Empty until a trace source reports its end
         ns3::Time delay{};
     };
 

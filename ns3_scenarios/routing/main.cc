@@ -174,10 +174,13 @@ void
 Routing::Record(const Ledger::Entry& entry)
 {
     *m_packet = entry.number;
-    *m_fate = static_cast<double>(entry.fate);
-    *m_delivered = entry.fate == Fate::DELIVERED;
+    const auto& fates = m_settings.fates;
+    const auto fate = std::ranges::find(fates, entry.fate);
+    NS_ABORT_MSG_IF(fate == fates.end(), "FATES in metrics.py lacks " << entry.fate);
+    *m_fate = fate - fates.begin();
+    *m_delivered = entry.fate == "delivered";
     *m_bestChance = entry.bestChance;
-    if (entry.fate == Fate::DELIVERED)
+    if (*m_delivered)
     {
         *m_delay = entry.delay.GetSeconds();
         *m_hops = entry.hops;

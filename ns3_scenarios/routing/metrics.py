@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from netduel.ns3_scenarios.scenario import Metrics, Series, ratio
+from netduel.ns3_scenarios.runtime.scenario import Metrics, Series, ratio
 
 FATES = (
     "unaccounted",
@@ -19,7 +19,7 @@ FATES = (
     "link",
     "queue",
 )
-"""The meaning of the `fate` series, in the order of `Fate` in ledger.h."""
+"""The `fate` series holds an index into these. The program is sent them, and has no list."""
 CAUSES = FATES[2:]
 
 LABELS = {

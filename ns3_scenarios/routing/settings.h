@@ -40,6 +40,8 @@ struct Settings
     double packetRate{episode.Get<double>("packet_rate_hz")};
     uint32_t payload{episode.Get<uint32_t>("payload_bytes")};
 
+    std::vector<std::string> fates{episode.GetSettings().GetList<std::string>("fates")};
+
     ns3::Time warmUp{ns3::Seconds(episode.Get<double>("warm_up_s"))};
     ns3::Time end{warmUp + ns3::Seconds(episode.GetLength())}; ///< Of the traffic
 };

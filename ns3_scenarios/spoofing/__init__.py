@@ -7,16 +7,16 @@ import numpy as np
 from gymnasium import spaces
 
 from netduel.bridge.message import Message
-from netduel.interface import ATTACKER, DEFENDER, Ask, Outcome, Role
-from netduel.ns3_scenarios.scenario import (
+from netduel.interface import ATTACKER, DEFENDER, Ask, Outcome, Phase, Role
+from netduel.ns3_scenarios.runtime.scenario import (
     Asks,
     DuelScore,
     Metrics,
     Outcomes,
-    Phase,
     Scenario,
     Series,
     ratio,
+    unread_unless,
 )
 from netduel.ns3_scenarios.spoofing import payoff
 from netduel.ns3_scenarios.spoofing.params import (
@@ -52,6 +52,16 @@ class Spoofing(Scenario[SpoofingParams]):
     handover: ClassVar = {ATTACKER: {"eve": "agent"}}
 
     _eve_saw: np.ndarray | None = None
+
+    def unread_params(self) -> dict[str, str]:
+        p = self.params
+        return (
+            unread_unless(p.change_at, "change_at", "changed_power_dbm", "changed_speed_mps")
+            | unread_unless(not p.eve, "no agent as the attacker", "train_attack_rates")
+            | unread_unless(
+                p.channel == "scatterers", "channel=scatterers", "k_factor_db", "scatterers"
+            )
+        )
 
     def phases(self, steps: int, eval_steps: int) -> list[Phase]:
         p = self.params

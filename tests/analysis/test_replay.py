@@ -12,9 +12,8 @@ from netduel.analysis.replay import page as pages
 from netduel.analysis.replay import stretch as stretches
 from netduel.analysis.replay.stretch import read_stretch
 from netduel.cli.replay import replay
-from netduel.experiments import packet_logs
-from netduel.interface import SimulatorError, UserError
-from netduel.ns3_scenarios.scenario import Phase
+from netduel.interface import Phase, SimulatorError, UserError
+from netduel.store import packet_logs
 
 ODD = '</script><b>"a",\n{{ 1 }}'
 FIELD = {"nodes": 12, "head_share": 0.25, "battery_j": 0.02}

@@ -16,8 +16,9 @@ import netduel
 from netduel.analysis import figures, tables
 from netduel.analysis.report import sections_for, write_report
 from netduel.analysis.runs import collect
-from netduel.experiments.campaign.inputs import beside
-from netduel.experiments.campaign.runner import Campaign
+from netduel.experiments.plans.campaign import Campaign
+from netduel.experiments.runner import run_plan
+from netduel.external.paths import beside
 from netduel.interface import UserError
 
 ODD = "<b>=1+1 & 5%_x"
@@ -36,7 +37,7 @@ agent."=$\\\\oops$".use = "follow"
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     out = tmp_path_factory.mktemp("report")
-    Campaign(CAMPAIGN, beside(out)).run(out)
+    run_plan(Campaign(CAMPAIGN, beside(out)), out)
     broken = out / "users=3/oracle/seed-2"
     record = json.loads((broken / "run.json").read_text())
     del record["metrics"]
@@ -145,3 +146,29 @@ def test_a_single_runs_report_gives_its_command_and_spares_the_users_files(play,
     for _ in range(2):
         assert "one seed, no interval" in write_report(sections, out).read_text()
     assert (out / "figures/mine.png").read_text() == "mine"
+
+
+def test_a_repeat_needs_equal_results_and_is_named(play, table, cli, tmp_path):
+    first, again, third = (play("jamming", "random", 0, 50)[0] for _ in range(3))
+    record = json.loads((third / "run.json").read_text())
+    rate = record["metrics"]["eval"]["success_rate"]
+    record["metrics"]["eval"]["success_rate"] = 0  # as another processor might have it
+    (third / "run.json").write_text(json.dumps(record))
+    (row,) = table(tmp_path)
+    assert (row["runs"], row["replications"], row["success_rate"].mean) == (2, 1, rate / 2)
+    with pytest.warns(UserWarning, match=f"{again}: It repeats {first}"):
+        assert len(netduel.load_runs(tmp_path)) == 2
+    assert "Left out run-1: It repeats run-0" in cli("report", ".").stdout
+
+
+def test_linked_and_nested_runs_are_all_read(play, folder, tmp_path):
+    (links := tmp_path / "links").mkdir()
+    runs = [play("jamming", "random", 0, 5, seed)[0] for seed in (1, 2, 3)]
+    runs[2].rename(runs[1] / "inside")
+    for name, target in {"a": runs[0], "b": runs[1], "twice": runs[0], "loop": links}.items():
+        (links / name).symlink_to(target)
+    assert netduel.load_runs(links).seed.tolist() == [1, 2, 3]
+    (links / "campaign").symlink_to(folder)
+    (links / "gone").symlink_to(tmp_path / "nowhere")
+    with pytest.warns(UserWarning, match="gone: The link leads nowhere"):
+        assert len(netduel.load_runs(links)) == 3 + 18

@@ -10,10 +10,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from netduel.bridge.simulator import Simulator, installed_program, is_debugged
+from netduel.bridge.patience import is_debugged
+from netduel.bridge.simulator import Simulator
+from netduel.installed import PROGRAMS
 from netduel.interface import SimulatorError, UserError
 
-PEER = [installed_program("bridge_peer")]
+PEER = [str(PROGRAMS / "bridge_peer")]
 PLAIN = {"fault": "none", "size": 1, "steps": 5, "delay_us": 0}
 needs_gdb = pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
 

@@ -203,7 +203,7 @@ def test_a_killed_agent_leaves_no_process_and_no_name(peer, name, processes):
     # Through a shell, as under `./ns3 run`, and killed while the segment still has its name.
     command = ["sh", "-c", f"{peer} --after=never; true"]
     code = (
-        "from netduel.bridge.upstream.program import Program;"
+        "from netduel.bridge.ns3ai.program import Program;"
         f"Program({command!r}, observation='f8', action='f8', segment={name!r}).start()"
     )
     with subprocess.Popen([sys.executable, "-c", code], start_new_session=True) as agent:

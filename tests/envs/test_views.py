@@ -9,8 +9,8 @@ import netduel
 NOISY = {"steps": 300, "jammer": "random", "layout": "field", "fading_m": 1}
 
 
-def episode(env, seed):
-    seen = [env.reset(seed=seed)[0]]
+def episode(env, seed, options=None):
+    seen = [env.reset(seed=seed, options=options)[0]]
     for slot in range(300):
         observation, _, terminated, truncated, _ = env.step([1 + slot % 6, 3])
         assert (terminated, truncated) == (False, slot == 299)
@@ -79,3 +79,24 @@ def test_a_named_attacker_plays_as_the_caller_would():
         return earned
 
     assert rewards("always", None) == rewards(True, 1) != rewards(True, 0) == rewards("never", None)
+
+
+def test_options_of_a_reset_are_parameters_for_that_episode():
+    with gymnasium.make("netduel/jamming", **NOISY) as env:
+        expected = episode(env, 3)
+    with gymnasium.make("netduel/jamming", **NOISY | {"jammer": "sweep"}) as env:
+        usual = episode(env, 3)
+        assert np.array_equal(episode(env, 3, {"jammer": "random"}), expected)
+        assert np.array_equal(episode(env, 3), usual) and not np.array_equal(usual, expected)
+    env = netduel.parallel_env("jamming")
+    for options, message in [
+        ({"jamer": "random"}, "Did you mean 'jammer'"),
+        ({"users": 3}, "the spaces would change"),
+        ({"field_m": 3}, "has no effect"),
+        ({"ns3::SpectrumChannel::MaxLossDb": 3}, "cannot change ns-3's attributes"),
+    ]:
+        with pytest.raises(netduel.UserError, match=message):
+            env.reset(options=options)
+    env.reset(options={"jammed": 6})
+    assert set(env.step({"defender_0": 1, "defender_1": 2})[1].values()) == {0}
+    env.close()

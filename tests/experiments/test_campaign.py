@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 import netduel
-from netduel.experiments.campaign.inputs import beside
-from netduel.experiments.campaign.runner import Campaign
+from netduel.experiments.plans.campaign import Campaign
+from netduel.experiments.runner import Choices, run_plan
+from netduel.external.paths import beside
 from netduel.interface import UserError
 
 WITH_SLURM = ["unshare", "--net", sys.executable, Path(__file__).with_name("slurm_cluster.py")]
@@ -49,7 +50,9 @@ def own_code(tmp_path):
 @pytest.fixture
 def run(tmp_path):
     def run(text, out="out", **options):
-        return Campaign(text, beside(tmp_path / "c.toml")).run(tmp_path / out, **options)
+        return run_plan(
+            Campaign(text, beside(tmp_path / "c.toml")), tmp_path / out, Choices(**options)
+        )
 
     return run
 
@@ -74,7 +77,8 @@ def test_only_what_is_missing_runs_and_a_smaller_grid_hides_the_rest(run, tmp_pa
     assert (summary.runs, summary.reused, summary.failures) == (12, 4, {})
     assert kept.read_bytes() == before
     assert run(GRID).left_out == 4
-    runs, steps = netduel.load_runs(tmp_path / "out"), netduel.load_steps(tmp_path / "out")
+    with pytest.warns(UserWarning, match="users=3/mine/seed-7: It is not in its campaign's"):
+        runs, steps = netduel.load_runs(tmp_path / "out"), netduel.load_steps(tmp_path / "out")
     assert len(runs) == 8 and len(steps) == 8 * 250
     means = steps[steps.phase == "eval"].groupby("run", observed=True).success.mean()
     assert means[runs.run].tolist() == pytest.approx(runs.success_rate.tolist())
@@ -85,13 +89,13 @@ def test_old_and_new_results_never_mix(run, tmp_path):
     before = metrics(tmp_path / "out")
     with pytest.raises(UserError, match=r"params\.jammed was 2, now 1"):
         run(GRID + "[set]\njammed = 1")
-    with pytest.raises(UserError, match=r"(?s)defender\.gap was 1, now 2.*--redo mine"):
+    with pytest.raises(UserError, match=r"(?s)agent\.gap was 1, now 2.*--redo mine"):
         run(GRID + "set = { gap = 2 }")
     (tmp_path / "code" / "helper.py").write_text("FIRST = 0")
-    with pytest.raises(UserError, match=r"helper\.py was content"):
+    with pytest.raises(UserError, match=r"defender's helper\.py has changed"):
         run(GRID, redo=["random"])
     assert metrics(tmp_path / "out") == before
-    assert (tmp_path / "out/inputs/helper.py").read_text() == "FIRST = 1"
+    assert next((tmp_path / "out/inputs").rglob("helper.py")).read_text() == "FIRST = 1"
 
     assert run(GRID, redo=["mine"]).reused == 4
     (aside,) = (tmp_path / "out/set-aside").iterdir()
@@ -102,7 +106,7 @@ def test_old_and_new_results_never_mix(run, tmp_path):
     file = tmp_path / "out/users=2/random/seed-1/run.json"
     record = json.loads(file.read_text())
     file.write_text(json.dumps(record | {"scenario": {"name": "jamming", "version": 0}}))
-    with pytest.raises(UserError, match=r"scenario\.version was 0"):
+    with pytest.raises(UserError, match=r"version was 0"):
         run(GRID)
 
 

@@ -1,10 +1,10 @@
 import pytest
 
-from netduel.experiments.campaign.file import read_text
-from netduel.experiments.campaign.inputs import beside
-from netduel.experiments.campaign.plan import folder_name
-from netduel.experiments.campaign.runner import Campaign
+from netduel.experiments.plans.campaign import Campaign
+from netduel.experiments.plans.campaign_file import read_text
+from netduel.external.paths import beside
 from netduel.interface import UserError
+from netduel.store.files import folder_name
 
 HEAD = 'scenario = "jamming"\nagents = ["random", "follow"]\n'
 

@@ -1,4 +1,3 @@
-import gzip
 import json
 import shutil
 from pathlib import Path
@@ -9,19 +8,22 @@ import torch
 import netduel
 from netduel import registry
 from netduel.analysis.duel import scores_markdown
-from netduel.experiments.campaign.rerun import compare, kept_campaign
-from netduel.experiments.campaign.runner import Campaign
-from netduel.experiments.duel.request import compose, parse
-from netduel.experiments.duel.runner import Duel
+from netduel.experiments.plans.campaign import Campaign
+from netduel.experiments.plans.duel import Duel
+from netduel.experiments.plans.duel_file import compose, parse
+from netduel.experiments.plans.rerun import compare, plan_rerun
+from netduel.experiments.runner import finished_in, run_plan
+from netduel.external.paths import from_here
 from netduel.interface import UserError
-from netduel.user_files import from_here
+from netduel.store.published import published_duel
+from netduel.studies.catalogue import duels
 
 TINY = {"seeds": 1, "steps": 150, "attack_steps": 150, "match_steps": 20, "eval_steps": 30}
 
 
 def duel(scenario="jamming", **options):
     cast = {"agents": ["dqn"], "scripted": ["sweep"], "attackers": ["dqn"]}
-    return Duel(compose(scenario, False, {}, **TINY | cast | options), from_here)
+    return Duel(compose(scenario, duels(), False, {}, **TINY | cast | options), from_here)
 
 
 def test_a_learner_breaks_a_fixed_pattern_and_gains_nothing_on_uniform_hopping(cli, tmp_path):
@@ -45,7 +47,7 @@ def test_a_learner_breaks_a_fixed_pattern_and_gains_nothing_on_uniform_hopping(c
 
 def test_defenders_are_frozen_and_a_duel_resumes_and_reruns(tmp_path):
     out, tiny = tmp_path / "duel", duel()
-    first = tiny.run(out)
+    first = run_plan(tiny, out)
     assert not first.failures and first.reused == 0
 
     def weights(folder):
@@ -56,30 +58,30 @@ def test_defenders_are_frozen_and_a_duel_resumes_and_reruns(tmp_path):
     assert weights("matches/dqn%2Fsweep/dqn+dqn").equal(trained)
     assert not weights("training/dqn/dqn").equal(trained)
 
-    results = tiny.results(out)
-    assert tiny.run(out).reused == first.runs
+    results = tiny.results(finished_in(out))
+    assert run_plan(tiny, out).reused == first.runs
     shutil.rmtree(out / "attacks" / "dqn+dqn")
-    assert 0 < tiny.run(out).reused <= first.runs - 4  # its matches and its final too
-    assert tiny.results(out) == results
+    assert 0 < run_plan(tiny, out).reused <= first.runs - 4  # its matches and its final too
+    assert tiny.results(finished_in(out)) == results
 
     with pytest.raises(UserError, match=r"train\.length was 150, now 160"):
-        duel(steps=160).run(out)
+        run_plan(duel(steps=160), out)
     with pytest.raises(UserError, match="holds a duel"):
-        Campaign('scenario = "jamming"\nagents = ["random"]\nseeds = 1', from_here).run(out)
-    kept_campaign(out).run(tmp_path / "again")
-    assert compare(out, tmp_path / "again") == (8, {})
+        run_plan(Campaign('scenario = "jamming"\nagents = ["random"]\nseeds = 1', from_here), out)
+    run_plan(plan_rerun(out, tmp_path / "again"), tmp_path / "again")
+    assert compare(out, tmp_path / "again") == (8, {}, [])
 
 
 @pytest.mark.parametrize("scenario", ["jamming", "spoofing", "intrusion"])
 @pytest.mark.parametrize("quick", [False, True])
 def test_each_scenarios_own_duel_is_valid(scenario, quick):
-    assert Duel(compose(scenario, quick, {}), from_here).request.preview == quick
+    assert Duel(compose(scenario, duels(), quick, {}), from_here).request.preview == quick
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"scenario": "leach"}, "leach has no duel. Choose from: jamming, intrusion, spoofing"),
+        ({"scenario": "leach"}, "leach has no duel. Choose from: intrusion, jamming, spoofing"),
         ({"attackers": ["reactive"]}, "needs an attacker that learns"),
         ({"scripted": ["mjada"]}, "'mjada' learns"),
         ({"agents": ["dqn", "dqn"]}, "Two defenders are named 'dqn'"),
@@ -102,8 +104,9 @@ def test_a_learner_that_saves_nothing_cannot_be_frozen(tmp_path):
 @pytest.mark.parametrize("scenario", ["jamming", "spoofing", "intrusion"])
 def test_the_published_duels_are_those_of_this_code(scenario):
     root = Path(__file__).parents[2]
-    packed = (root / "netduel" / "studies" / scenario / "duel.json.gz").read_bytes()
-    results = json.loads(gzip.decompress(packed))
+    results = published_duel(scenario)
     assert results["scenario"]["version"] == registry.scenario(scenario).version
-    assert results["request"] == parse(compose(scenario, False, {})).model_dump(mode="json")
+    assert results["request"] == parse(compose(scenario, duels(), False, {})).model_dump(
+        mode="json"
+    )
     assert scores_markdown(results) in (root / "docs" / "duels.md").read_text()

@@ -5,21 +5,30 @@ import pytest
 import netduel
 from netduel.analysis.report import sections_for, write_report
 from netduel.analysis.runs import collect
-from netduel.experiments.config import configure
-from netduel.experiments.evaluation import plan_evaluation
-from netduel.experiments.run import execute
+from netduel.experiments.execution import execute
+from netduel.experiments.plans.duel import Duel
+from netduel.experiments.plans.duel_file import compose
+from netduel.experiments.plans.evaluation import plan_evaluation
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
+from netduel.experiments.runner import run_plan
+from netduel.external.paths import from_here
 from netduel.interface import UserError
+from netduel.store.record import read_run
 
 DESCRIPTION = """
 import numpy as np
 from gymnasium import spaces
 import netduel
-from netduel.ns3_scenarios.simulation import Step
+from netduel.ns3_scenarios.runtime.simulation import Step
 from prize import PRIZE
 
 class Table:
-    def reset(self, params, seed, phase, episode=0):
-        self.scenario, self.clock, self.length = Guess(params), 0, phase.length
+    def __init__(self, kind, options):
+        pass
+
+    def reset(self, params, seed, phase, episode=0, length=None):
+        self.scenario, self.clock, self.length = Guess(params), 0, length or phase.length
         self.roles, self.rng = self.scenario.roles(), np.random.default_rng(seed)
         return self.report({}, {})
 
@@ -45,9 +54,7 @@ class Guess(netduel.Scenario):
     class Params(netduel.Settings):
         sides: int = 1
 
-    @classmethod
-    def simulation(cls, *arguments, **options):
-        return Table()
+    simulation_class = Table
 
     def roles(self):
         role = netduel.Role(1, spaces.Box(0, 1, (1,)), spaces.Discrete(2))
@@ -85,10 +92,10 @@ def test_evaluate_follows_a_moved_scenario(play, tmp_path, folder):
     run, record = play(str(folder), "dqn", steps=5)
     moved = folder.rename(tmp_path / "moved")
     with pytest.raises(UserError, match="pass --scenario"):
-        plan_evaluation(run, {}, {}, None, None)
-    config, options = plan_evaluation(run, {}, {}, None, None, str(moved))
-    again = execute(config, tmp_path / "again", **options)
-    assert again["metrics"]["eval"] == record["metrics"]["eval"]
+        plan_evaluation(read_run(run))
+    spec = plan_evaluation(read_run(run), scenario=str(moved))
+    again = execute(spec, tmp_path / "again")
+    assert again.metrics["eval"] == record["metrics"]["eval"]
 
 
 def test_the_general_agents_play_where_they_fit(play, cli, folder):
@@ -96,7 +103,7 @@ def test_the_general_agents_play_where_they_fit(play, cli, folder):
         ["defender", "attacker"], "random"
     )
     with pytest.raises(UserError, match=r"'ddpg' needs .* acts in Discrete\(2\)"):
-        configure(str(folder), {"defender": "ddpg"}, {})
+        resolve(str(folder), Request({"defender": "ddpg"}))
     listed = cli("list", "./guess").stdout
     assert "dqn" in listed and "sides" in listed and "ddpg" not in listed
 
@@ -123,13 +130,13 @@ def test_the_views_take_a_path(folder):
 def test_a_faulty_description_is_named(folder, old, new, message):
     (folder / "scenario.py").write_text(DESCRIPTION.replace(old, new))
     with pytest.raises(UserError, match=message):
-        configure(str(folder), {}, {})
+        resolve(str(folder), Request())
 
 
 def test_a_folder_without_its_dot_gets_a_hint(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(UserError, match=r"write \./guess"):
-        configure("guess", {}, {})
+        resolve("guess", Request())
 
 
 def test_a_metric_named_as_a_column_gives_way_or_is_refused(play, folder):
@@ -160,3 +167,15 @@ def test_a_fault_in_the_users_code_shows_their_lines_only(cli, folder, prize, st
     done = cli("run", "./guess", "--out", "out")
     assert done.returncode == status and said in done.stderr
     assert done.stderr.count("\n") == lines
+
+
+def test_a_duel_on_an_environment_that_ignores_its_seed_is_refused(folder, tmp_path):
+    dueling = """
+    checks_seeds = True
+    duel_score = lambda self: netduel.DuelScore("won")
+SCENARIO ="""
+    (folder / "scenario.py").write_text(DESCRIPTION.replace("\nSCENARIO =", dueling))
+    cast = {"agents": ["random"], "scripted": ["random"], "attackers": ["dqn"], "seeds": 2}
+    duel = Duel(compose(str(folder), {}, False, {"sides": 2}, **cast), from_here)
+    with pytest.raises(UserError, match="identical trajectories"):
+        run_plan(duel, tmp_path / "out")

@@ -32,16 +32,15 @@ timeout_s = {}
 """
 CAMPAIGN_IMPORTS = [
     "netduel.cli.display",
-    "netduel.experiments.campaign.runner",
+    "netduel.experiments.plans.campaign",
+    "netduel.experiments.runner",
     "netduel.ns3_scenarios.jamming",
     "rich.progress",
 ]
 RUN_IMPORTS = [
     "netduel.py_agents.dqn",
-    "pandas",
-    "pyarrow.compute",
-    "pyarrow.csv",
-    "pyarrow.parquet",
+    "netduel.store.packet_logs",
+    "netduel.store.steps",
 ]
 RUN_FAULTS = ["kill simulator", "kill command", "stop simulator", "pause", "ctrl-c", "fill disk"]
 CAMPAIGN_FAULTS = [*RUN_FAULTS, "kill agent", "stop agent", "kill helper"]

@@ -3,7 +3,7 @@ import pytest
 from gymnasium import spaces
 
 from netduel.interface import Ask, Role
-from netduel.ns3_scenarios.actions import ActionError, checked_action
+from netduel.ns3_scenarios.runtime.actions import ActionError, checked_action
 
 
 @pytest.mark.parametrize("start", [0, -1, 5])

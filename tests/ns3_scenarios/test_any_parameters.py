@@ -13,10 +13,11 @@ from hypothesis import strategies as st
 from pydantic.fields import FieldInfo
 
 from netduel import registry
-from netduel.experiments.config import configure
-from netduel.experiments.run import execute
+from netduel.experiments.execution import execute
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
 from netduel.interface import UserError
-from netduel.ns3_scenarios.simulation import Simulation
+from netduel.ns3_scenarios.runtime.program_simulation import ProgramSimulation
 
 EXAMPLES = int(os.environ.get("NETDUEL_EXAMPLES", "12"))
 # Small worlds, so that a draw is quick. Each of these is itself drawn at times.
@@ -96,7 +97,7 @@ def test_it_runs_or_is_refused(name, data, tmp_path_factory):
     agents, values = data.draw(requests(name))
     out = tmp_path_factory.mktemp("run")
     try:
-        with mock.patch.object(Simulation, "_read", checking(Simulation._read)):
-            execute(configure(name, agents, values, steps=2, eval_steps=2), out)
+        with mock.patch.object(ProgramSimulation, "_read", checking(ProgramSimulation._read)):
+            execute(resolve(name, Request(agents, values, steps=2, eval_steps=2)), out)
     except UserError as error:
         assert "'s action" not in str(error), "a built-in agent gave an action that is not allowed"

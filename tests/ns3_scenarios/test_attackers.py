@@ -7,15 +7,15 @@ import pandas as pd
 import pytest
 
 from netduel import registry
-from netduel.interface import UserError
-from netduel.ns3_scenarios.scenario import Phase
+from netduel.experiments.loading import find_scenario
+from netduel.interface import Phase, UserError
 
 
 def spoof(shares, threshold):
     """Yields each step after Eve's first."""
     scenario = registry.scenario("spoofing")
     params = scenario.Params(eve="agent", max_threshold=2)
-    with contextlib.closing(scenario.simulation()) as simulation:
+    with contextlib.closing(find_scenario("spoofing").simulation()) as simulation:
         simulation.reset(params, 1, Phase("eval", False, len(shares)))
         for share in shares:
             yield simulation.step({"defender": [[threshold]], "attacker": [[share]]})

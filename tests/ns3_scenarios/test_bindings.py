@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from netduel import registry
-from netduel.interface import SimulatorError
-from netduel.ns3_scenarios.scenario import Phase
+from netduel.experiments.loading import find_scenario
+from netduel.interface import Phase, SimulatorError, UserError
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "jamming_in_python"
 MAIN = """
@@ -47,6 +47,8 @@ episode.totals["python_draw"] = random.random()
 episode.totals["from_cpp"] = ns.cppyy.gbl.Seven()
 for row in ([1, 2], [3, -4]):
     schedule(ns.Seconds(row[0]), episode.push, "rows", row)
+if episode.params.probe == "fixed seed":
+    ns.RngSeedManager.SetRun(1)
 if episode.params.probe == "fault":
     schedule(ns.Seconds(1), lambda: counter.missing)
 ns.Simulator.Run()
@@ -121,13 +123,13 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def script(folder):
-    kind = registry.scenario(f"{folder}/both.py:Both")
-    with contextlib.closing(kind.simulation()) as simulation:
-        yield kind, simulation
+    scenario = find_scenario(f"{folder}/both.py:Both")
+    with contextlib.closing(scenario.simulation()) as simulation:
+        yield scenario.kind, simulation, scenario.usage
 
 
 def probe(script, seed, mode="state"):
-    kind, simulation = script
+    kind, simulation, _ = script
     return simulation.reset(kind.Params(probe=mode), seed, Phase("eval", False, 1))
 
 
@@ -170,12 +172,21 @@ def trajectory(kind, simulation, values):
 )
 def test_the_example_matches_the_cpp_scenario_in_every_slot(script, values):
     kind = registry.scenario("jamming")
-    with contextlib.closing(kind.simulation()) as simulation:
+    with contextlib.closing(find_scenario("jamming").simulation()) as simulation:
         expected_seen, expected_success = trajectory(kind, simulation, values)
-    seen, success = trajectory(*script, values)
+    seen, success = trajectory(*script[:2], values)
     assert 0.1 < np.mean(success) < 0.9
     assert success == expected_success
     assert np.array_equal(seen, expected_seen)
+
+
+def test_what_the_script_imported_is_recorded_and_a_fixed_seed_refused(script, folder):
+    probe(script, 1)
+    with pytest.raises(UserError, match="Remove its call of RngSeedManager::SetRun"):
+        probe(script, 1, "fixed seed")
+    script[1].close()
+    used = {Path(path).name: use.module for path, use in script[2].files.items()}
+    assert used.items() >= {("main.py", None), ("probe.py", "probe"), ("counter.py", "counter")}
 
 
 def test_an_exception_in_a_callback_shows_the_users_line(script):

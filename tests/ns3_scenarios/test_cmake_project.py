@@ -5,9 +5,10 @@ import shutil
 
 import pytest
 
-from netduel.experiments.campaign import rerun
-from netduel.experiments.campaign.inputs import beside
-from netduel.experiments.campaign.runner import Campaign
+from netduel.experiments.plans import rerun
+from netduel.experiments.plans.campaign import Campaign
+from netduel.experiments.runner import run_plan
+from netduel.external.paths import beside
 from netduel.interface import UserError
 
 FILES = {
@@ -105,9 +106,9 @@ def test_a_campaign_keeps_all_that_the_build_read(cli, tmp_path, folder):
     (tmp_path / "grid.toml").write_text(GRID)
     assert cli("campaign", "grid.toml", "--out", "out").returncode == 0
     edit(folder / "main.cc", "+ 1", "+ 2")
-    with pytest.raises(UserError, match=r"main\.cc was content"):
-        Campaign(GRID, beside(tmp_path / "grid.toml")).run(tmp_path / "out")
+    with pytest.raises(UserError, match=r"scenario's main\.cc has changed"):
+        run_plan(Campaign(GRID, beside(tmp_path / "grid.toml")), tmp_path / "out")
     for name in ("mine", "shared files"):
         shutil.rmtree(tmp_path / name)
     assert cli("rerun", "out", "--out", "again").returncode == 0
-    assert rerun.compare(tmp_path / "out", tmp_path / "again") == (1, {})
+    assert rerun.compare(tmp_path / "out", tmp_path / "again") == (1, {}, [])

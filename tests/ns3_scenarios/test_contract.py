@@ -7,7 +7,8 @@ import pytest
 
 from netduel import registry
 from netduel.cli.listing import parameter_rows
-from netduel.experiments.config import configure
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
 from netduel.interface import ROLES
 
 DOCS = Path(__file__).parents[2] / "docs" / "scenarios"
@@ -33,7 +34,7 @@ def test_a_seed_fixes_the_steps(play, name):
 def test_every_preset_is_valid(name):
     for agent, preset in registry.presets(name).items():
         for role in filter(preset.playing, ROLES):
-            assert configure(name, {role: agent}, {}).agents[role].use == agent
+            assert resolve(name, Request({role: agent})).agents[role].use == agent
 
 
 @pytest.mark.parametrize("name", registry.SCENARIOS)

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import netduel
-from netduel.experiments.config import configure
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
 from netduel.ns3_scenarios.deception.game import Game
 from netduel.ns3_scenarios.deception.params import DeceptionParams
 
@@ -196,4 +197,4 @@ def test_the_extremes_run(play, values):
 )
 def test_parameters_that_do_not_fit_are_refused(values, message):
     with pytest.raises(netduel.UserError, match=message):
-        configure("deception", {}, values)
+        resolve("deception", Request({}, values))

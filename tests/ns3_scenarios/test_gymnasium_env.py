@@ -10,11 +10,13 @@ from hypothesis import strategies as st
 import netduel
 from netduel.analysis.report import sections_for
 from netduel.analysis.runs import collect
-from netduel.experiments.campaign.inputs import beside
-from netduel.experiments.campaign.runner import Campaign
-from netduel.experiments.evaluation import plan_evaluation
-from netduel.experiments.run import execute
-from netduel.ns3_scenarios.gymnasium_spaces import Translation
+from netduel.experiments.execution import execute
+from netduel.experiments.plans.campaign import Campaign
+from netduel.experiments.plans.evaluation import plan_evaluation
+from netduel.experiments.runner import run_plan
+from netduel.external.gymnasium_spaces import Translation
+from netduel.external.paths import beside
+from netduel.store.record import read_run
 
 ENVS = """
 import gymnasium, netduel, numpy as np
@@ -102,9 +104,9 @@ def test_episodes_fill_the_phase_and_info_becomes_metrics(play, envs):
 @pytest.mark.parametrize("rng", ["seeded", "global"])
 def test_a_seed_fixes_a_run_and_its_evaluation(play, envs, tmp_path, rng):
     (out, first), (_, other) = (play(f"{envs}:Countdown", "ddpg", 9, 9, s, rng=rng) for s in (1, 2))
-    config, options = plan_evaluation(out, {}, {}, None, None)
-    again = execute(config, tmp_path / "again", **options)
-    assert first["metrics"]["eval"] == again["metrics"]["eval"] != other["metrics"]["eval"]
+    spec = plan_evaluation(read_run(out))
+    again = execute(spec, tmp_path / "again")
+    assert first["metrics"]["eval"] == again.metrics["eval"] != other["metrics"]["eval"]
     assert first["metrics"]["eval"] != first["metrics"]["train"]
 
 
@@ -170,7 +172,7 @@ def test_an_exception_shows_the_users_traceback(cli, envs, command):
 
 def test_keywords_named_as_metrics_or_columns_hide_neither(envs, tmp_path):
     text = campaign_over("clashing", "[sweep]\nmean_reward = [5, 6]")
-    Campaign(text, beside(envs)).run(out := tmp_path / "out")
+    run_plan(Campaign(text, beside(envs)), out := tmp_path / "out")
     runs = netduel.load_runs(out)
     assert runs.seed.tolist() == [1, 2, 1, 2] and set(runs["params.seed"]) == {7}
     assert set(runs.episode_length) == {3} and set(runs["params.episode_length"]) == {9}
@@ -182,7 +184,7 @@ def test_keywords_named_as_metrics_or_columns_hide_neither(envs, tmp_path):
 def test_a_campaign_stops_on_a_fixed_seed_unless_that_is_meant(envs, tmp_path):
     def run(name, rng):
         campaign = Campaign(campaign_over(name, f'rng = "{rng}"'), beside(envs))
-        return campaign.run(tmp_path / f"{name}-{rng}")
+        return run_plan(campaign, tmp_path / f"{name}-{rng}")
 
     # A module's own generator moves on within a process, but starts afresh in each run.
     with pytest.raises(netduel.UserError, match=r"(?s)identical traj.*Countdown.deterministic"):

@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from netduel.experiments.config import configure
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
 from netduel.interface import AtLeast, UserError
 from netduel.ns3_scenarios.intrusion import settling_time
 from netduel.ns3_scenarios.intrusion.params import IntrusionParams
@@ -144,9 +145,9 @@ def test_settling_needs_an_unbroken_stretch():
 
 def test_games_that_cannot_be_played_are_refused(duel):
     with pytest.raises(UserError, match="only honest nodes can be heads"):
-        configure("intrusion", {}, {"nodes": 20})
+        resolve("intrusion", Request({}, {"nodes": 20}))
     with pytest.raises(UserError, match="inspecting never pays"):
-        configure("intrusion", {}, {"d2": 10})
+        resolve("intrusion", Request({}, {"d2": 10}))
     with pytest.raises(UserError, match="No malicious node ever reached a head"):
         duel("ga-q", "wpl-app", side_m=1e5, nodes=3, malicious=1)
     with pytest.raises(UserError, match="Raise battery_j"):

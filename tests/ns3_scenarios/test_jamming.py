@@ -9,9 +9,9 @@ from scipy import stats
 
 import netduel
 from netduel import registry
-from netduel.interface import AtLeast, UserError
+from netduel.experiments.loading import find_scenario
+from netduel.interface import AtLeast, Phase, UserError
 from netduel.ns3_scenarios.jamming import slots_to_reach
-from netduel.ns3_scenarios.scenario import Phase
 
 
 def slots(count, choose=None, **params):
@@ -148,7 +148,7 @@ def test_golden_result(play):
 
 def test_a_jamming_agent_jams_what_it_names_and_is_paid_for_what_it_hears():
     rng, scenario = np.random.default_rng(0), registry.scenario("jamming")
-    with contextlib.closing(scenario.simulation()) as simulation:
+    with contextlib.closing(find_scenario("jamming").simulation()) as simulation:
         step = simulation.reset(scenario.Params(jammer="agent"), 1, Phase("eval", False, 300))
         while step.totals is None:
             users, units = rng.integers(7, size=2), rng.integers(6, size=2)

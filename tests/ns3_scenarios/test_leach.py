@@ -10,7 +10,8 @@ import pytest
 from pytest import approx
 
 import netduel
-from netduel.experiments.config import configure
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
 from netduel.ns3_scenarios.leach.params import PRESETS
 
 EXAMPLE = f"{Path(__file__).parents[2]}/examples/energy_aware_heads.py:EnergyAware"
@@ -252,7 +253,7 @@ def test_extreme_fields_run(play, agent, values):
 
 def test_a_round_too_long_to_simulate_is_refused():
     with pytest.raises(netduel.UserError, match="Lower nodes, periods"):
-        configure("leach", {}, {"nodes": 1000, "periods": 10_000})
+        resolve("leach", Request({}, {"nodes": 1000, "periods": 10_000}))
 
 
 def test_golden_result(play):

@@ -3,7 +3,8 @@
 import pandas as pd
 import pytest
 
-from netduel.experiments.config import configure
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
 from netduel.interface import UserError
 from netduel.ns3_scenarios.leach.positions import Positions, read_positions
 
@@ -55,13 +56,13 @@ def test_files_as_people_save_them(field, text):
 )
 def test_faults_are_refused_by_line(field, text, message):
     with pytest.raises(UserError, match=message):
-        configure("leach", {}, {"positions": field(text)})
+        resolve("leach", Request({}, {"positions": field(text)}))
 
 
 @pytest.mark.parametrize("name", ["nodes", "side_m", "battery_j"])
 def test_a_parameter_that_the_file_would_override_is_refused(field, name):
     with pytest.raises(UserError, match=f"leave {name} unset"):
-        configure("leach", {}, {"positions": field("id,x,y,energy\n1,0,0,1\n"), name: 1})
+        resolve("leach", Request({}, {"positions": field("id,x,y,energy\n1,0,0,1\n"), name: 1}))
 
 
 def test_the_file_places_and_charges_the_nodes(play, field):

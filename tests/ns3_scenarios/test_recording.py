@@ -11,9 +11,11 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from netduel.experiments import packet_logs
-from netduel.experiments.config import configure
-from netduel.experiments.run import execute
+from netduel.experiments.execution import execute
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
+from netduel.ns3_scenarios.runtime.simulation import Options
+from netduel.store import packet_logs
 
 SWARM = {"nodes": 25, "area_m": 1100, "flows": 8, "warm_up_s": 3, "abnormal_share": 0.3}
 WEAK = {"alice_power_dbm": -2.5, "k_factor_db": -10, "alice_speed_mps": 5}
@@ -32,8 +34,8 @@ CASES = {
 class Recorded:
     def __init__(self, out, case, pcap=True):
         scenario, agent, steps, eval_steps, values = CASES[case]
-        config = configure(scenario, {"defender": agent}, values, 1001, steps, eval_steps)
-        execute(config, out, pcap=pcap)
+        spec = resolve(scenario, Request({"defender": agent}, values, 1001, steps, eval_steps))
+        execute(spec, out, options=Options(pcap=pcap))
         self.out = out
         self.metrics = json.loads((out / "run.json").read_text())["metrics"]["eval"]
 
@@ -212,3 +214,29 @@ def test_each_episode_has_its_own_rows_whatever_the_size_of_a_block(play, monkey
     assert whole.groupby(["phase", "episode"]).size().to_dict() == sizes
     monkeypatch.setattr(packet_logs, "BLOCK_BYTES", 100)
     assert table(play("leach", agent, 5, 1, pcap=True, **values)[0]).equals(whole)
+
+
+def test_episodes_that_refill_a_phase_keep_their_own_files(play, tmp_path):
+    source = (
+        "from netduel.ns3_scenarios.leach import Leach\nclass Refill(Leach):\n    refills = True"
+    )
+    (tmp_path / "refill.py").write_text(source)
+    small = {
+        "scenario": f"{tmp_path}/refill.py:Refill",
+        "agent": "random",
+        "nodes": 5,
+        "pcap": True,
+    }
+    out, record = play(eval_steps=40, battery_j=0.002, **small)
+    packets, steps = (pd.read_parquet(out / f"{name}.parquet") for name in ("packets", "steps"))
+    assert len(packets) == 129 and set(packets.episode) == set(steps.episode)
+    assert len(list(out.glob("eval-*.pcap"))) == record["episodes"]["eval"] > 1
+    out, _ = play(eval_steps=2, **small)
+    assert {"eval.pcap", "eval-nodes.csv"} < {file.name for file in out.iterdir()}
+
+
+def test_an_evaluation_that_is_named_by_a_path_keeps_its_files(tmp_path):
+    (field := tmp_path / "field.csv").write_text("id,x,y\n1,0,0\n2,5,5\n")
+    request = Request(eval_steps=1, evaluations=[{"positions": str(field)}])
+    execute(resolve("leach", request), tmp_path / "out")
+    assert len(list(tmp_path.glob("out/*-nodes.csv"))) == 2

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from netduel import registry
-from netduel.experiments.config import configure
-from netduel.interface import DEFENDER, UserError
+from netduel.experiments.loading import find_scenario
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
+from netduel.interface import DEFENDER, Phase, UserError
 from netduel.ns3_scenarios.routing import COLUMNS, Routing
 from netduel.ns3_scenarios.routing.metrics import CAUSES
-from netduel.ns3_scenarios.scenario import Phase
-from netduel.ns3_scenarios.simulation import Simulation
 
 SMALL = {"nodes": 25, "area_m": 1200, "warm_up_s": 3}
 AGENTS = list(registry.presets("routing"))
@@ -59,7 +59,7 @@ def frames(path):
 
 def decide(choose, seconds, **values):
     """Every step of an episode, with the row that was chosen in it."""
-    with contextlib.closing(Simulation(Routing)) as simulation:
+    with contextlib.closing(find_scenario("routing").simulation()) as simulation:
         step = simulation.reset(Routing.Params(**values), 1, Phase("eval", False, seconds))
         while step.totals is None:
             ask = step.asks.get(DEFENDER)
@@ -240,7 +240,7 @@ def test_a_movement_file_may_come_from_windows(play, layout):
 )
 def test_a_movement_file_that_ns3_would_misread_is_refused(layout, extra, message):
     with pytest.raises(UserError, match=message):
-        configure("routing", {}, layout([(0, 0), (300, 0)], extra))
+        resolve("routing", Request({}, layout([(0, 0), (300, 0)], extra)))
 
 
 def test_golden(measure):
@@ -253,6 +253,8 @@ def test_golden(measure):
 
 def test_olsr_is_refused_where_a_second_would_take_minutes():
     for nodes, area_m in ((373, 2000), (171, 100)):
-        configure("routing", {"defender": "olsr"}, {"nodes": nodes, "area_m": area_m})
+        resolve("routing", Request({"defender": "olsr"}, {"nodes": nodes, "area_m": area_m}))
         with pytest.raises(UserError, match="at most 5,000,000"):
-            configure("routing", {"defender": "olsr"}, {"nodes": nodes + 1, "area_m": area_m})
+            resolve(
+                "routing", Request({"defender": "olsr"}, {"nodes": nodes + 1, "area_m": area_m})
+            )

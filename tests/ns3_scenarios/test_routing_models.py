@@ -9,14 +9,14 @@ from scipy import stats
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial import distance_matrix
 
-from netduel.bridge.simulator import installed_program
+from netduel.installed import PROGRAMS
 
 PROMPT, LATE, LOST, DECLARED = 0.003, 0.053088, 1.5, -1
 
 
 def probe(name, *numbers):
     text = " ".join(str(n) for part in numbers for n in np.ravel(part).tolist())
-    command = [installed_program("routing_probe"), name]
+    command = [str(PROGRAMS / "routing_probe"), name]
     done = subprocess.run(command, input=text, capture_output=True, text=True, check=True)
     return np.array(done.stdout.split(), float)
 

@@ -5,13 +5,13 @@ import subprocess
 import pytest
 from pytest import approx
 
-from netduel.bridge.simulator import installed_program
+from netduel.installed import PROGRAMS
 
 KEEP_SLEEPERS = "--ns3::LrWpanSparseChannel::SkipSleeping=false"
 
 
 def probe(*words):
-    command = [installed_program("sensor_probe"), *words]
+    command = [str(PROGRAMS / "sensor_probe"), *words]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
     return {name: float(value) for name, value in map(str.split, lines)}
 

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from netduel.experiments.config import configure
-from netduel.experiments.run import execute
+from netduel.experiments.execution import execute
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
 from netduel.interface import UserError
 from netduel.ns3_scenarios.spoofing import payoff
 from netduel.ns3_scenarios.spoofing.params import SpoofingParams
@@ -97,8 +98,10 @@ def test_every_frame_in_the_capture_bears_alices_address(play):
 
 def test_the_change_splits_training_and_extra_evaluations_come_before_it(tmp_path):
     values = {"change_at": 100, "export": "distances"}
-    config = configure("spoofing", {"defender": "window"}, values, 1, 160, 50, [{"attack_rate": 0}])
-    m = execute(config, tmp_path / "run")["metrics"]
+    spec = resolve(
+        "spoofing", Request({"defender": "window"}, values, 1, 160, 50, [{"attack_rate": 0}])
+    )
+    m = execute(spec, tmp_path / "run").metrics
     lengths = pd.read_parquet(tmp_path / "run" / "steps.parquet").phase.value_counts()
     assert (lengths["train"], lengths["adapt"]) == (100, 60)
     assert m["eval"]["mean_threshold"] == m["eval[attack_rate=0]"]["mean_threshold"]

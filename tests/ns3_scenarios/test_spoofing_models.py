@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from netduel.bridge.simulator import installed_program
+from netduel.installed import PROGRAMS
 
 LIGHT = 299_792_458
 ALICE, EVE, BOB = np.array([[0, 0, 2], [200, 30, 2], [250, 7, 3]], float)
@@ -42,7 +42,7 @@ def frames(play, steps, **values):
 
 @pytest.fixture(scope="module")
 def probe():
-    output = subprocess.check_output(installed_program("channel_probe"), text=True)
+    output = subprocess.check_output(str(PROGRAMS / "channel_probe"), text=True)
     lines = [line.split() for line in output.splitlines()]
     assert [name for name, *_ in lines].count("estimate") == 1
     return {name: np.array([complex(word) for word in words]) for name, *words in lines}

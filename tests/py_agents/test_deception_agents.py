@@ -4,15 +4,20 @@ import numpy as np
 import pytest
 import torch
 
-from netduel.experiments.config import configure
-from netduel.experiments.player import make_players
+from netduel.experiments.loaded_run import LoadedRun
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
 from netduel.interface import Ask, Outcome, UserError
 
 SPATIAL = {"examine_s": 3, "decoy_delay_s": 0.05, "decoys": 15, "choose_decoys": True}
 
 
 def make(name, **values):
-    return make_players(configure("deception", {"defender": name}, values, 1001))["defender"].agent
+    return (
+        LoadedRun(resolve("deception", Request({"defender": name}, values, 1001)))
+        .players()["defender"]
+        .agent
+    )
 
 
 def ask(agent, stage):

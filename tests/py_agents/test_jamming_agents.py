@@ -3,8 +3,10 @@ import dataclasses
 import pandas as pd
 import pytest
 
-from netduel.experiments.config import configure
-from netduel.experiments.run import execute
+from netduel.experiments.execution import execute
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
+from netduel.store.record import read_run
 
 
 @pytest.mark.parametrize("params", [{}, {"users": 10, "channels": 20}, {"jammer": "reactive"}])
@@ -38,14 +40,13 @@ def test_the_guard_keeps_the_sweep_and_holds_a_jammer_that_breaks_mjada(play, tm
     trained, _ = play("jamming", "mjada", steps=4000, eval_steps=1)
 
     def success(agent, attacker, steps):
-        config = configure("jamming", {"defender": agent, "attacker": attacker}, {}, 1, steps, 2000)
-        phases = [dataclasses.replace(phase, frozen=("defender",)) for phase in config.phases]
-        record = execute(
-            dataclasses.replace(config, phases=phases),
-            tmp_path / f"{agent}-{attacker}",
-            trained={"defender": trained / "defender.pt"},
+        spec = resolve(
+            "jamming", Request({"defender": agent, "attacker": attacker}, {}, 1, steps, 2000)
         )
-        return record["metrics"]["eval"]["success_rate"]
+        phases = [dataclasses.replace(phase, frozen=("defender",)) for phase in spec.phases]
+        spec = spec.with_training("defender", read_run(trained).training("defender"))
+        run = execute(dataclasses.replace(spec, phases=phases), tmp_path / f"{agent}-{attacker}")
+        return run.metrics["eval"]["success_rate"]
 
     assert success("guarded", "sweep", 0) > 0.98
     assert success("mjada", "dqn", 2500) < 0.4

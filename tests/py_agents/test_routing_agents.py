@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from netduel.experiments.config import configure
-from netduel.experiments.player import make_players
+from netduel.experiments.loaded_run import LoadedRun
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
 from netduel.interface import DEFENDER, Ask, Outcome
 from netduel.ns3_scenarios.routing import COLUMNS, ROWS, Routing
 
@@ -12,7 +13,11 @@ SCENARIO = Routing(Routing.Params())
 
 def make(name, seed=1, **settings):
     values = {f"agent.{key}": value for key, value in settings.items()}
-    agent = make_players(configure("routing", {DEFENDER: name}, values, seed))[DEFENDER].agent
+    agent = (
+        LoadedRun(resolve("routing", Request({DEFENDER: name}, values, seed)))
+        .players()[DEFENDER]
+        .agent
+    )
     agent.reset()
     return agent
 
@@ -87,7 +92,7 @@ def test_qngpsr_knows_nothing_of_trust_or_timeouts():
     for ending in ("timeout", "dead_end"):
         agent.learn(seen.observation, np.array([0]), outcome(ending))
     assert agent.state_dict()["updates"] == 1
-    assert configure("routing", {DEFENDER: "qngpsr"}, {}).params["trust_weight"] == 0
+    assert resolve("routing", Request({DEFENDER: "qngpsr"})).params["trust_weight"] == 0
 
 
 @pytest.mark.parametrize("name", ["dtgr", "qngpsr", "qgeo", "trust-greedy", "trust-score"])

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netduel.experiments.config import configure
-from netduel.experiments.run import execute
+from netduel.experiments.execution import execute
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
 from netduel.interface import Ask, Outcome
 from netduel.ns3_scenarios.spoofing import Spoofing
 from netduel.py_agents.spoofing_rules import Gap, Oracle, Window
@@ -63,10 +64,10 @@ def test_ddpg_fast_beats_every_constant_in_ns3(play):
 
 
 def test_ddpg_mixed_stays_calm_without_an_attacker(tmp_path):
-    config = configure(
-        "spoofing", {"defender": "ddpg-mixed"}, {}, 1, 2500, 300, [{"attack_rate": 0}]
+    spec = resolve(
+        "spoofing", Request({"defender": "ddpg-mixed"}, {}, 1, 2500, 300, [{"attack_rate": 0}])
     )
-    metrics = execute(config, tmp_path / "run")["metrics"]
+    metrics = execute(spec, tmp_path / "run").metrics
     assert metrics["eval[attack_rate=0]"]["false_alarm_rate"] < 0.1
     assert metrics["eval"]["utility"] > 6.75
 

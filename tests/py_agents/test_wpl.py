@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from netduel.experiments.config import configure
-from netduel.experiments.player import make_players
+from netduel.experiments.loaded_run import LoadedRun
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
 from netduel.interface import Outcome
 from netduel.ns3_scenarios.intrusion import settling_time
 from netduel.ns3_scenarios.intrusion.params import IntrusionParams
@@ -13,8 +14,8 @@ from netduel.ns3_scenarios.intrusion.records import DefenderView, attacker_recor
 
 
 def agents(attacker, defender, seed=1001, **values):
-    config = configure("intrusion", {"attacker": attacker, "defender": defender}, values, seed)
-    players = make_players(config)
+    spec = resolve("intrusion", Request({"attacker": attacker, "defender": defender}, values, seed))
+    players = LoadedRun(spec).players()
     return players["attacker"].agent, players["defender"].agent
 
 

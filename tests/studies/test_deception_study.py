@@ -1,8 +1,10 @@
+import dataclasses
+
 import numpy as np
 import pytest
 
 from netduel.analysis import figures
-from netduel.analysis.stored import Run
+from netduel.store.record import read_run
 from netduel.studies.claims import Results
 from netduel.studies.deception import measures
 from netduel.studies.deception.study import STUDY
@@ -14,7 +16,7 @@ TINY = {"episode_stages": 1, "stage_s": 10, "request_interval_s": 5, "pool": 16,
 def test_the_learning_curve_leaves_exploration_out(play):
     # Before its first update, the policy is the one that is evaluated.
     out, record = play("deception", "ddpg", 16, 8, **TINY)
-    curve, metrics = measures.learning_curve(Run("ddpg", record, out)), record["metrics"]
+    curve, metrics = measures.learning_curve(read_run(out)), record["metrics"]
     assert curve.clock.tolist() == [4.5, 12.5]
     assert curve.oracle_gap.tolist() == pytest.approx([metrics["eval"]["oracle_gap"]] * 2)
     assert metrics["train"]["oracle_gap"] > metrics["eval"]["oracle_gap"] + 0.1
@@ -28,8 +30,8 @@ def test_every_figure_draws_from_the_campaigns_runs(play):
     campaigns, runs = campaigns_of("deception", quick=False), []
 
     def add(name, agent, length, **values):
-        out, record = play("deception", agent, 8, length, **campaigns[name].file.set | values)
-        runs.append(Run(str(out), record, out, name))
+        out, _ = play("deception", agent, 8, length, **campaigns[name].file.set | values)
+        runs.append(dataclasses.replace(read_run(out), campaign=name))
 
     add("map", "myopic", 1)
     add("spatial", "ddpg", 8, **TINY)

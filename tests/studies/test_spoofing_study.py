@@ -1,12 +1,15 @@
+import dataclasses
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from netduel.analysis import figures
-from netduel.analysis.stored import Run
-from netduel.experiments.campaign.file import combinations
-from netduel.experiments.config import configure
-from netduel.experiments.run import execute
+from netduel.experiments.execution import execute
+from netduel.experiments.plans.campaign_file import combinations
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
+from netduel.store.record import read_run
 from netduel.studies.claims import Results
 from netduel.studies.reproduction import campaigns_of
 from netduel.studies.spoofing import measures
@@ -15,7 +18,7 @@ from netduel.studies.spoofing.study import STUDY
 
 def test_iterations_run_on_through_the_change_and_add_up_to_the_phases(play):
     out, record = play("spoofing", "window", 600, 5, change_at=400)
-    table = measures.iterations(Run("window", record, out))
+    table = measures.iterations(read_run(out))
     assert table.phase.to_dict() == {1: "train", 2: "train", 3: "adapt"}
     for name in ("utility", "mean_threshold", "false_alarm_rate", "miss_rate"):
         assert table.loc[3, name] == pytest.approx(record["metrics"]["adapt"][name])
@@ -29,7 +32,7 @@ def test_a_threshold_settles_once_its_running_mean_has_arrived(early, iteration)
 
 def test_the_roc_curve_passes_through_the_simulators_own_rates(play):
     out, record = play("spoofing", "fixed", eval_steps=200, export="distances")
-    run, m = Run("fixed", record, out), record["metrics"]["eval"]
+    run, m = read_run(out), record["metrics"]["eval"]
     rates = measures.error_rates(*measures.distances(run, "eval"), np.array([0, 0.07, 2]))
     expected = [[1, m["false_alarm_rate"], 0], [0, m["miss_rate"], 1]]
     assert np.array(rates) == pytest.approx(np.array(expected))
@@ -44,9 +47,9 @@ def test_every_claim_and_figure_finds_its_runs_in_the_campaigns(tmp_path):
         for label in file.agents:
             agents, labels = {"defender": file.table(label).use or label}, {"defender": label}
             steps, grid = 400 if "change_at" in values else 2, list(combinations(file.evaluate))
-            config = configure("spoofing", agents, values, 1, steps, 4, grid, labels)
+            spec = resolve("spoofing", Request(agents, values, 1, steps, 4, grid, labels))
             out = tmp_path / name / label
-            runs.append(Run(str(out), execute(config, out), out, name))
+            runs.append(dataclasses.replace(execute(spec, out), campaign=name))
     results = Results(runs)
     for claim in STUDY.claims:
         finding = claim.judge(results)

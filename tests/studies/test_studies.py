@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import math
+import re
 from pathlib import Path
 
 import pytest
@@ -10,10 +11,14 @@ import pytest
 import netduel
 from netduel import registry
 from netduel.analysis.stats import Estimate
-from netduel.analysis.stored import read_shipped
 from netduel.cli.reproduce import reproduce
+from netduel.experiments.provenance import versions
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import resolve
 from netduel.interface import UserError
-from netduel.studies import claims, reproduction
+from netduel.store.published import published_claims, published_runs
+from netduel.store.record import Run, write_run
+from netduel.studies import catalogue, claims, reproduction
 
 ROOT = Path(__file__).parents[2]
 PUBLISHED = [path.parent.name for path in sorted(ROOT.glob("netduel/studies/*/results.json.gz"))]
@@ -38,21 +43,21 @@ def test_a_verdict_goes_by_the_whole_interval(low, high, verdict):
 
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_the_published_results_are_those_of_this_code(name):
-    shipped = read_shipped(name)
-    versions = {tuple(run["record"]["scenario"].values()) for run in shipped["runs"]}
+    runs, judged = published_runs(name), published_claims(name)
+    versions = {(run.spec.scenario.name, run.spec.scenario.version) for run in runs}
     assert all(registry.scenario(scenario).version == version for scenario, version in versions)
-    rules = [(claim.id, claim.claim) for claim in registry.study(name).claims]
-    assert [(claim["id"], claim["claim"]) for claim in shipped["claims"]] == rules
+    rules = [(claim.id, claim.claim) for claim in catalogue.study(name).claims]
+    assert [(claim["id"], claim["claim"]) for claim in judged] == rules
     page = (ROOT / "docs" / "papers" / f"{name}.md").read_text()
-    assert reproduction.claims_markdown(shipped["claims"]) in page
+    assert reproduction.claims_markdown(judged) in page
     full, quick = (reproduction.campaigns_of(name, quick) for quick in (False, True))
-    assert {run["campaign"] for run in shipped["runs"]} == full.keys() >= quick.keys()
+    assert {run.campaign for run in runs} == full.keys() >= quick.keys()
 
 
 def test_a_preview_judges_what_it_ran_and_says_what_it_is(tmp_path, monkeypatch):
     tiny = {"sweep": {"seeds": 2, "steps": 120, "eval_steps": 20}}
-    study = dataclasses.replace(registry.study("jamming"), quick=tiny)
-    monkeypatch.setattr(registry, "study", lambda name: study)
+    study = dataclasses.replace(catalogue.study("jamming"), quick=tiny)
+    monkeypatch.setattr(catalogue, "study", lambda name: study)
     reproduce("jamming", tmp_path, quick=True)
     found = {claim["id"]: claim for claim in json.loads((tmp_path / "claims.json").read_text())}
     assert [*found["J2a"]] == [
@@ -84,3 +89,26 @@ def test_an_own_agent_stands_beside_the_published_baselines(play):
     other, _ = play("jamming", "random", 10, 5000)
     with pytest.raises(UserError, match="steps is 15000 there, 10 here"):
         netduel.load_runs(other, baselines=True)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "agent", "expected"),
+    [
+        ("leach", f"{ROOT}/examples/energy_aware_heads.py:EnergyAware", "leach direct leach-c"),
+        ("routing", "trust-greedy", "dtgr qngpsr gpsr qgeo trust-greedy trust-score aodv olsr"),
+        ("routing", "dtgr", "dtgr qngpsr gpsr qgeo trust-greedy trust-score aodv olsr"),
+    ],
+)
+def test_every_published_agent_of_the_world_gets_a_marked_row(
+    scenario, agent, expected, table, tmp_path
+):
+    # Only its settings matter here, and a whole run takes minutes.
+    spec = resolve(scenario, Request({"defender": agent}))
+    write_run(tmp_path, Run(spec, versions(), cause="It was not run."))
+    own, *published = table(tmp_path, baselines=True)
+    assert own["agent"] == spec.label and "setting" not in own
+    names = dict(
+        re.fullmatch(r"(\S+) \(published (.*)\)", row["agent"]).groups() for row in published
+    )
+    assert names.keys() == set(expected.split()) and len(names) == len(published)
+    assert names[expected.split()[2]] == "0.1.0" and all(row["runs"] == 1 for row in published)

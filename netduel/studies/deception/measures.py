@@ -3,19 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from netduel.analysis.stored import Run
 from netduel.ns3_scenarios.deception.game import Game, game_of
 from netduel.ns3_scenarios.deception.params import DeceptionParams
+from netduel.store.record import Run
+from netduel.store.steps import read_steps
 
 
 def game(run: Run) -> Game:
-    found = game_of(DeceptionParams(**run.record["config"]["params"]))
+    found = game_of(DeceptionParams(**run.spec.params))
     assert found
     return found
 
 
 def phase_steps(run: Run, phase: str) -> pd.DataFrame:
-    steps = run.steps()
+    steps = read_steps(run)
     return steps[steps.phase == phase]
 
 

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from netduel.analysis import figures
 from netduel.ns3_scenarios.intrusion.params import IntrusionParams
+from netduel.store.steps import read_steps
 from netduel.studies.claims import Results
 
 PLAYED = ["attack_probability", "inspect_probability"]
@@ -27,7 +28,7 @@ def _panels(results: Results, axes: Any) -> Iterator[tuple[Axes, pd.DataFrame]]:
     for ax, (campaign, title) in zip(axes, PAIRS.items(), strict=True):
         (run,) = results.runs(results.select(campaign, seed=1))
         ax.set(title=title, ylim=(0, 1))
-        yield ax, run.steps(["clock", *PLAYED])[::5]
+        yield ax, read_steps(run, ["clock", *PLAYED])[::5]
 
 
 def curves(results: Results, axes: Any) -> None:

@@ -6,6 +6,7 @@ from netduel.analysis import stats
 from netduel.interface import AtLeast
 from netduel.ns3_scenarios.intrusion import settling_time
 from netduel.ns3_scenarios.intrusion.params import IntrusionParams
+from netduel.store.steps import read_steps
 from netduel.studies.claims import (
     Claim,
     Figure,
@@ -31,7 +32,7 @@ def _indifferent(results: Results) -> Finding:
     attacker: list[float] = []
     defender: list[float] = []
     for run in results.runs(results.select("nash")):
-        n = run.steps(["packets", "attacks", "inspections", "missed"]).sum()
+        n = read_steps(run, ["packets", "attacks", "inspections", "missed"]).sum()
         caught = n.attacks - n.missed
         for gains, payoffs, own, other in (
             (attacker, GAME.attacker_payoffs, n.attacks, n.inspections),
@@ -47,7 +48,7 @@ def _settle(campaign: str, tolerance: float = GAME.settle_tolerance) -> Rule:
     def judge(results: Results) -> Finding:
         settled = []
         for run in results.runs(results.select(campaign)):
-            steps = run.steps(["clock", *figures.PLAYED])
+            steps = read_steps(run, ["clock", *figures.PLAYED])
             close = ((steps[figures.PLAYED] - GAME.equilibrium).abs() <= tolerance).all(axis=1)
             time = settling_time(steps.clock.to_numpy(), close.to_numpy(), GAME.settle_packets)
             settled.append(not isinstance(time, AtLeast))
@@ -73,9 +74,9 @@ def _amplitudes(results: Results, rows: pd.DataFrame, end: int) -> pd.Series:
     """By seed, over the last quarter of the first so many packets."""
     found = {}
     for run in results.runs(rows):
-        steps = run.steps(["clock", "attack_probability"])
+        steps = read_steps(run, ["clock", "attack_probability"])
         played = steps.attack_probability[(steps.clock > 0.75 * end) & (steps.clock <= end)]
-        found[run.record["seed"]] = (played.max() - played.min()) / 2
+        found[run.spec.seed] = (played.max() - played.min()) / 2
     return pd.Series(found)
 
 

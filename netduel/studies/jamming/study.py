@@ -6,6 +6,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from netduel.analysis import figures, stats
+from netduel.store.steps import read_steps
 from netduel.studies.claims import (
     Claim,
     Figure,
@@ -28,9 +29,9 @@ TOLERANCE = 0.02
 def _late_loss(results: Results, agent: str) -> stats.Sample:
     sample = {}
     for run in results.runs(results.select("sweep", agent=agent)):
-        steps = run.steps(["phase", "defender.loss"])
+        steps = read_steps(run, ["phase", "defender.loss"])
         loss = steps["defender.loss"][steps.phase == "train"].tail(10_000).mean()
-        sample[run.record["seed"]] = (loss, False)
+        sample[run.spec.seed] = (loss, False)
     return sample
 
 

@@ -8,6 +8,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 
 from netduel.analysis import figures
+from netduel.store.steps import read_steps
 from netduel.studies.claims import MissingRuns, Results
 from netduel.studies.leach.measures import cost_ratios
 
@@ -25,7 +26,7 @@ def _alive_by_round(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
     for _, own in rows.groupby("agent", observed=True):
         rounds = pd.RangeIndex(1, int(1.02 * own.last_death_round.max()) + 2, name="clock")
         for run in results.runs(own):
-            steps = run.steps(["clock", "alive"]).set_index("clock")
+            steps = read_steps(run, ["clock", "alive"]).set_index("clock")
             parts.append(steps.reindex(rounds, fill_value=0).reset_index().assign(run=run.name))
     return rows[["run", "agent", "seed", "upper_bound"]].merge(pd.concat(parts), on="run")
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from netduel.analysis import stats
+from netduel.store.steps import read_steps
 from netduel.studies.claims import (
     Claim,
     Figure,
@@ -61,7 +62,7 @@ def _outlives(metric: str, factor: float, campaign: str = "lifetime", **where: s
 
 def _energy_saved(results: Results) -> Finding:
     rows = results.select("lifetime")
-    early = [run.steps(["spent_j"]).spent_j[:100].sum() for run in results.runs(rows)]
+    early = [read_steps(run, ["spent_j"]).spent_j[:100].sum() for run in results.runs(rows)]
     return between(_gain(rows.assign(early=early), "early", "direct", "leach"), 6.5, 8.5)
 
 

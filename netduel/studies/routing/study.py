@@ -8,6 +8,7 @@ import pandas as pd
 
 from netduel.analysis import figures, stats
 from netduel.analysis.stats import Estimate
+from netduel.store.steps import read_steps
 from netduel.studies.claims import (
     Claim,
     Figure,
@@ -48,10 +49,8 @@ def _delays(results: Results, agent: str) -> dict[int, pd.Series]:
     """By seed, the delay of each delivered packet."""
     delays = {}
     for run in results.runs(_headline(results, agent)):
-        steps = run.steps(["phase", "packet", "delay_s"])
-        delays[run.record["seed"]] = (
-            steps[steps.phase == "eval"].dropna().set_index("packet").delay_s
-        )
+        steps = read_steps(run, ["phase", "packet", "delay_s"])
+        delays[run.spec.seed] = steps[steps.phase == "eval"].dropna().set_index("packet").delay_s
     return delays
 
 

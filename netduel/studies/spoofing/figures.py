@@ -49,7 +49,7 @@ def through_the_change(campaign: str, results: Results, axes: Any) -> None:
         if row.steps:
             table = measures.iterations(run)[list(labels)]
         else:
-            before, after = (run.record["metrics"][phase] for phase in ("eval", "changed"))
+            before, after = (run.metrics[phase] for phase in ("eval", "changed"))
             table = pd.DataFrame([before if at <= change else after for at in clock])[list(labels)]
         parts.append(table.assign(clock=clock, agent=row.agent, seed=row.seed, upper_bound=False))
     curves = pd.concat(parts, ignore_index=True).astype({"agent": rows.agent.dtype})

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from netduel.analysis.stored import Run
 from netduel.ns3_scenarios.spoofing import COUNTS, payoff
+from netduel.store.record import Run
+from netduel.store.steps import read_steps
 from netduel.studies.claims import Results
 
 ITERATION_STEPS = 200
@@ -17,7 +18,7 @@ def runs_of(results: Results, campaign: str, agent: str) -> list[Run]:
 
 def iterations(run: Run) -> pd.DataFrame:
     """The learning phases in the paper's unit of time, from 1. `phase` is where each ends."""
-    steps = run.steps(["phase", "threshold", *COUNTS])
+    steps = read_steps(run, ["phase", "threshold", *COUNTS])
     steps = steps[steps.phase.isin(["train", "adapt"])].reset_index(drop=True)
     groups = steps.groupby(steps.index // ITERATION_STEPS + 1)
     counts = groups[list(COUNTS)].sum()
@@ -25,7 +26,7 @@ def iterations(run: Run) -> pd.DataFrame:
         false_alarm_rate=counts.false_alarms / counts.alice_frames,
         miss_rate=counts.misses / counts.eve_frames,
     )
-    attack_rate = run.record["config"]["params"]["attack_rate"]
+    attack_rate = run.spec.params["attack_rate"]
     return table.assign(
         utility=payoff.utility(table.false_alarm_rate, table.miss_rate, attack_rate)
     )
@@ -55,6 +56,6 @@ def error_rates(
 
 def best_constant_utility(run: Run, phase: str) -> float:
     """In hindsight, on the phase's own frames."""
-    params = run.record["config"]["params"]
+    params = run.spec.params
     rates = error_rates(*distances(run, phase), np.linspace(0, params["max_threshold"], 201))
     return max(payoff.utility(pf, pm, params["attack_rate"]) for pf, pm in zip(*rates, strict=True))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from netduel.analysis import stats
 from netduel.analysis.stats import Estimate
-from netduel.analysis.stored import Run
+from netduel.store.record import Run
 from netduel.studies.claims import (
     Claim,
     Figure,
@@ -87,7 +87,9 @@ def _overall(results: Results, metric: str, bound: float) -> Finding:
 
 def _beats_hindsight(id: str, when: str, phase: str) -> Claim:
     def lead(run: Run) -> float:
-        return run.record["metrics"][phase]["utility"] - measures.best_constant_utility(run, phase)
+        utility = run.metrics[phase]["utility"]
+        assert utility is not None
+        return utility - measures.best_constant_utility(run, phase)
 
     text = f"{when} utility exceeds that of the best constant in hindsight."
     return Claim(id, text, None, lambda r: above(_each_run(r, "ddpg", lead), 0))

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from netduel.bridge.simulator import installed_program
+from netduel.installed import PROGRAMS
 
 
 @pytest.fixture(scope="session")
@@ -14,7 +14,7 @@ def simulate(tmp_path_factory):
     @functools.cache
     def simulate(options=""):
         folder = tmp_path_factory.mktemp("traces")
-        command = [installed_program("trace_writer"), *(f"--{word}" for word in options.split())]
+        command = [str(PROGRAMS / "trace_writer"), *(f"--{word}" for word in options.split())]
         done = subprocess.run(command, cwd=folder, capture_output=True, check=True)
         return folder, json.loads(done.stdout)
 

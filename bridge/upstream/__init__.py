@@ -1,1 +1,0 @@
-"""Runs programs that were built with upstream ns3-ai, unchanged."""

@@ -1,1 +1,0 @@
-"""A duel: defenders against attackers that learn, as a campaign in stages."""

@@ -1,0 +1,1 @@
+"""Where the runner's tasks are computed: on this machine, or on Slurm."""

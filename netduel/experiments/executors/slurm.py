@@ -1,0 +1,105 @@
+"""Computes tasks as a Slurm job array. Results come back through the shared folder."""
+
+import math
+import shutil
+import signal
+import subprocess
+import time
+import uuid
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from netduel.experiments.executors.local import run_locally
+from netduel.experiments.executors.slurm_table import SlurmTable
+from netduel.experiments.executors.task import Task, record_failure
+from netduel.interface import UserError
+from netduel.store.files import FAILURE, SLURM
+from netduel.store.record import is_finished
+
+MAX_JOBS = 1000  # Slurm's default limit on an array
+_POLL_S = 2
+_MAX_FAILED_POLLS = 150
+_ENDED = "ended"
+
+
+def require_slurm() -> None:
+    if not find_spec("submitit"):
+        raise UserError("--slurm needs submitit. Install it with: pip install submitit")
+    if not shutil.which("sbatch"):
+        raise UserError("--slurm needs Slurm's sbatch, which is not on this machine's PATH.")
+
+
+def cancel_leftovers(out: Path) -> None:
+    """Ends the jobs of a campaign that was killed, which would race with this one's."""
+    for submission in out.glob(f"{SLURM}/*"):
+        if not (submission / _ENDED).exists() and shutil.which("scancel"):
+            subprocess.run(["scancel", "--name", submission.name], capture_output=True)
+            while _is_queued(submission.name):
+                time.sleep(_POLL_S)
+            (submission / _ENDED).touch()
+
+
+def run_on_slurm(
+    out: Path, tasks: Sequence[Task], progress: Callable[[float], None], table: SlurmTable
+) -> None:
+    import submitit
+
+    # Job ids can repeat, so each submission has its own folder and is known by that name.
+    submission = out / SLURM / f"netduel-{uuid.uuid4().hex[:12]}"
+    submission.mkdir(parents=True)
+    shares = [tasks[first::MAX_JOBS] for first in range(min(len(tasks), MAX_JOBS))]
+    executor = submitit.SlurmExecutor(submission)
+    executor.update_parameters(
+        job_name=submission.name,
+        partition=table.partition,
+        account=table.account,
+        time=table.time_min * len(shares[0]),
+        mem=f"{math.ceil(table.memory_gb * 1024)}M",
+        cpus_per_task=1,
+        signal_delay_s=5,
+    )
+    try:
+        try:
+            jobs = executor.map_array(_work, [out.resolve()] * len(shares), shares)
+        except submitit.core.utils.FailedJobError as error:
+            raise UserError(f"Slurm refused the jobs: {str(error).strip()}") from None
+        _watch(out, tasks, submission.name, progress)
+        for job, share in zip(jobs, shares, strict=True):
+            log = "\n".join((job.stderr() or "").strip().splitlines()[-10:])
+            cause = f"Slurm job {job.job_id} was cancelled, timed out or lost.\n{log}".strip()
+            for task in _unsettled(out, share):
+                record_failure(out, task, cause)
+        (submission / _ENDED).touch()
+    finally:
+        cancel_leftovers(out)
+
+
+def _unsettled(out: Path, tasks: Sequence[Task]) -> list[Task]:
+    return [
+        t for t in tasks if not (is_finished(out / t.folder) or (out / t.folder / FAILURE).exists())
+    ]
+
+
+def _watch(out: Path, tasks: Sequence[Task], name: str, progress: Callable[[float], None]) -> None:
+    """Asks the queue, which needs no accounting, so that a lost job is noticed anywhere."""
+    waiting, failed_polls = tasks, 0
+    while (queued := _is_queued(name)) is not False:
+        failed_polls = failed_polls + 1 if queued is None else 0
+        if failed_polls > _MAX_FAILED_POLLS:
+            raise UserError("Slurm's squeue keeps failing. Run this again once it answers.")
+        waiting = _unsettled(out, waiting)
+        progress(len(tasks) - len(waiting))
+        time.sleep(_POLL_S)
+    progress(len(tasks))
+
+
+def _is_queued(name: str) -> bool | None:
+    """None if Slurm does not answer."""
+    answer = subprocess.run(["squeue", "--noheader", "--name", name], capture_output=True)
+    return None if answer.returncode else bool(answer.stdout.strip())
+
+
+def _work(out: Path, tasks: Sequence[Task]) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # submitit would sit out a cancellation
+    run_locally(out, tasks, lambda done: None, at_once=1)

@@ -1,0 +1,12 @@
+"""What a plan asks of Slurm for each run."""
+
+from pydantic import Field
+
+from netduel.settings import Settings
+
+
+class SlurmTable(Settings):
+    partition: str | None = Field(None, pattern=r"^[\w.,-]+$")
+    account: str | None = Field(None, pattern=r"^[\w.-]+$")
+    time_min: int = Field(60, ge=1)
+    memory_gb: float = Field(4, gt=0)

@@ -1,0 +1,64 @@
+"""One run of a campaign, as an executor gets it and as its worker computes it."""
+
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from netduel.experiments import provenance
+from netduel.experiments.execution import execute
+from netduel.interface import DEFAULT_TIMEOUT_S, Phase, UserError
+from netduel.ns3_scenarios.runtime.simulation import Options
+from netduel.store import inputs
+from netduel.store.record import Run, is_finished, write_run
+from netduel.store.spec import RunSpec
+
+
+@dataclass(frozen=True)
+class Task:
+    folder: str
+    """Relative to the campaign's."""
+    spec: RunSpec
+    timeout_s: float = DEFAULT_TIMEOUT_S
+    since: float = 0
+    """When the first of the runs began that this one will be pooled with."""
+    known: frozenset[str] = frozenset()
+    """The digests of the files that those runs have read."""
+
+
+Executor = Callable[[Path, Sequence[Task], Callable[[float], None]], None]
+"""Leaves a result or a failure for each task, and reports how many are done as it goes."""
+
+
+def compute(out: Path, task: Task, report: Callable[[float], None]) -> None:
+    """`report` is told the share that is done."""
+    phases = task.spec.phases
+    total = sum(phase.length for phase in phases)
+
+    def progress(phase: Phase, done: float) -> None:
+        report((sum(other.length for other in phases[: phases.index(phase)]) + done) / total)
+
+    def accept(spec: RunSpec) -> None:
+        _refuse_newer_files(task, spec)
+        inputs.keep_inputs(out, spec)
+
+    execute(task.spec, out / task.folder, progress, Options(timeout_s=task.timeout_s), accept)
+
+
+def _refuse_newer_files(task: Task, spec: RunSpec) -> None:
+    """A file that only this run has read must have been there, as it is, for the others too."""
+    for part, code in spec.code.items():
+        for name, file in code.files.items():
+            is_checked = file.digest in task.known or name in task.spec.code[part].files
+            path = Path(file.path)
+            if not is_checked and path.exists() and path.stat().st_ctime > task.since:
+                raise UserError(
+                    f"{path} was made or changed after this campaign's other runs began, so this "
+                    "run cannot join them. Compute them all again with "
+                    f"--redo {shlex.quote(spec.label)}"
+                )
+
+
+def record_failure(out: Path, task: Task, cause: str) -> None:
+    if not is_finished(out / task.folder):
+        write_run(out / task.folder, Run(task.spec, provenance.versions(), cause=cause))

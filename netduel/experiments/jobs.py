@@ -1,0 +1,62 @@
+"""What a plan hands to the runner: its jobs, and what each depends on."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from netduel.experiments.executors.slurm_table import SlurmTable
+from netduel.experiments.resolver import Resolver
+from netduel.store.record import Run
+from netduel.store.spec import RunSpec
+
+Finished = Callable[[str], Run | None]
+"""From a job's folder to its run, or None if it has not finished."""
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """Runs that depend on the results of earlier stages, as a tuned agent's do."""
+
+    options: Sequence[RunSpec]
+    choose: Callable[[Finished], RunSpec | None]
+    """Gives one of the options, or None if no run is wanted. A UserError fails the jobs."""
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: str
+    """Relative to the plan's. Jobs that share its parent differ only in their seeds."""
+    stage: str
+    """Stages run one after the other, in the order in which they first appear."""
+    run: RunSpec | Choice
+    seed: int
+    """It replaces the run's own."""
+    agents_from: Mapping[str, str] = field(default_factory=dict)
+    """By role, the folder of the earlier job whose trained agent plays it."""
+    is_result: bool = True
+    """If not, reports leave it out, because it only serves other jobs."""
+    pool: str | None = None
+    """Names the jobs whose results the plan itself combines, and which so need the same code."""
+
+    @property
+    def options(self) -> Sequence[RunSpec]:
+        return self.run.options if isinstance(self.run, Choice) else [self.run]
+
+    @property
+    def labels(self) -> list[str]:
+        return [agent.label for agent in self.options[0].agents.values()]
+
+
+class Plan(Protocol):
+    """Making one checks every job, and touches no folder."""
+
+    text: str
+    """The TOML from which it can be made again."""
+    is_duel: bool
+    resolver: Resolver
+    jobs: list[Job]
+    timeout_s: float
+    slurm: SlurmTable
+
+    def tuning(self, finished: Finished) -> list[dict[str, Any]]:
+        """What the report says of each tuned agent."""

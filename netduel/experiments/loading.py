@@ -1,0 +1,67 @@
+"""Loads the class of a scenario or an agent, built in or the user's, and starts its record."""
+
+import pkgutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from netduel import registry
+from netduel.experiments import installed_code
+from netduel.external import agents, programs, scenarios
+from netduel.external.paths import DESCRIPTION, Locate, from_here, names_a_scenario_path
+from netduel.external.usage import Usage
+from netduel.interface import UserError
+from netduel.ns3_scenarios.runtime.scenario import BaseScenario
+from netduel.ns3_scenarios.runtime.simulation import Options, Simulation
+from netduel.py_agents.agent import Agent
+from netduel.py_agents.preset import Preset
+from netduel.py_agents.presets import general
+from netduel.store.spec import file_of
+
+
+@dataclass(frozen=True)
+class LoadedScenario:
+    use: str
+    """A name, or a user's `/path/file.py:name`."""
+    kind: type[BaseScenario]
+    usage: Usage
+
+    @property
+    def user_file(self) -> Path | None:
+        return file_of(self.use)
+
+    def presets(self) -> dict[str, Preset]:
+        if self.user_file:
+            return general.PRESETS | dict(self.kind.presets)
+        return registry.presets(self.use)
+
+    def simulation(self, options: Options | None = None) -> Simulation:
+        return programs.open_simulation(self.kind, options or Options(), self.user_file, self.usage)
+
+
+def find_scenario(written: str, locate: Locate = from_here) -> LoadedScenario:
+    """By name, or by path: a folder such as `./mine`, or `file.py:name`."""
+    if names_a_scenario_path(written):
+        return load_scenario(scenarios.locate_scenario(written, locate))
+    if written not in registry.SCENARIOS and locate(f"{written}/{DESCRIPTION}").is_file():
+        raise UserError(f"Unknown scenario '{written}'. For the folder, write ./{written}")
+    return load_scenario(written)
+
+
+def load_scenario(use: str) -> LoadedScenario:
+    if file_of(use):
+        return LoadedScenario(use, *scenarios.load_scenario(use))
+    kind = registry.scenario(use)
+    return LoadedScenario(use, kind, _usage_of(kind))
+
+
+def load_algorithm(algorithm: str) -> tuple[type[Agent], Usage]:
+    """`module:Class` in py_agents, or a user's `/path/file.py:Class`."""
+    if file_of(algorithm):
+        return agents.load_agent(algorithm)
+    kind = pkgutil.resolve_name(f"netduel.py_agents.{algorithm}")
+    return kind, _usage_of(kind)
+
+
+def _usage_of(built_in: type) -> Usage:
+    """In a researcher's clone, built-in code may read the user's files too."""
+    return Usage(installed_code.files_of_classes(built_in))

@@ -1,0 +1,1 @@
+"""Campaigns, duels, evaluations and reruns. They only say which runs are wanted."""

@@ -1,0 +1,169 @@
+"""The campaign file, whose format docs/campaigns.md describes."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import tomli
+from pydantic import Field, StrictInt
+
+from netduel.experiments.executors.slurm_table import SlurmTable
+from netduel.experiments.validation import validate
+from netduel.interface import DEFAULT_TIMEOUT_S, UserError, unknown
+from netduel.settings import Settings
+from netduel.store.identity import flatten
+
+MAX_RUNS = 10**6
+MAX_EVALUATIONS = 1000
+MAX_FILE_BYTES = 10 * 2**20
+Grid = list[dict[str, list[Any]]]
+"""Several tables, each of which stands for every combination of its values."""
+
+
+class AgentTable(Settings):
+    use: str | None = None
+    steps: int | None = None
+    set: dict[str, Any] = Field(default_factory=dict)
+    tune: dict[str, Any] = Field(default_factory=dict)
+
+
+class TuningTable(Settings):
+    seeds: int = Field(3, ge=1, le=MAX_RUNS)
+    metric: str | None = None
+    goal: Literal["max", "min"] | None = None
+
+
+class CampaignFile(Settings):
+    scenario: str
+    agents: list[str] = Field(min_length=1)
+    attackers: list[str] = Field(default_factory=list)
+    seeds: Annotated[int, Field(ge=1)] | Annotated[list[StrictInt], Field(min_length=1)]
+    steps: int | None = None
+    eval_steps: int | None = None
+    timeout_s: float = Field(DEFAULT_TIMEOUT_S, gt=0)
+    set: dict[str, Any] = Field(default_factory=dict)
+    sweep: Grid = Field(default_factory=list)
+    evaluate: Grid = Field(default_factory=list)
+    agent: dict[str, AgentTable] = Field(default_factory=dict)
+    tuning: TuningTable = TuningTable()
+    slurm: SlurmTable = SlurmTable()
+
+    def seed_list(self) -> list[int]:
+        return self.seeds if isinstance(self.seeds, list) else list(range(1, self.seeds + 1))
+
+    def table(self, label: str | None) -> AgentTable:
+        return self.agent.get(label or "", AgentTable())
+
+
+def combinations(grid: Grid) -> Iterator[dict[str, Any]]:
+    for table in grid:
+        for values in itertools.product(*table.values()):
+            yield dict(zip(table, values, strict=True))
+
+
+def _size(grid: Grid) -> int:
+    return sum(math.prod(map(len, table.values())) for table in grid)
+
+
+def read_text(path: Path) -> str:
+    if not path.is_file():
+        raise UserError(f"The campaign file {path} does not exist.")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise UserError(f"{path} is over the limit of 10 MB for a campaign file.")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def parse(text: str) -> CampaignFile:
+    try:
+        raw = tomli.loads(text)
+    except (tomli.TOMLDecodeError, RecursionError) as error:
+        raise UserError(f"The campaign file is not valid TOML: {error}.") from None
+    for name in ("sweep", "evaluate"):
+        if name in raw:
+            tables = raw[name] if isinstance(raw[name], list) else [raw[name]]
+            raw[name] = [_choices(table, name) for table in tables]
+    raw["set"] = _values(raw.get("set", {}), "set")
+    for name, model in (("tuning", TuningTable), ("slurm", SlurmTable)):
+        raw[name] = validate(model, _table(raw.get(name, {}), name), f"[{name}] key")
+    agents = _table(raw.get("agent", {}), "agent")
+    for label, table in agents.items():
+        where = f"agent.{label}"
+        table = _table(table, where)
+        table["set"] = _values(table.get("set", {}), f"{where}.set")
+        table["tune"] = _choices(table.get("tune", {}), f"{where}.tune")
+        agents[label] = validate(AgentTable, table, f"[{where}] key")
+    campaign = validate(CampaignFile, raw, "key")
+    _check(campaign)
+    return campaign
+
+
+def _table(value: Any, where: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        hint = " To list the agents, write 'agents'." if where == "agent" else ""
+        raise UserError(f"The key '{where}' must be a table, as in [{where}].{hint}")
+    return value
+
+
+def _values(table: Any, where: str) -> dict[str, Any]:
+    return {key: _or_none(value) for key, value in flatten(_table(table, where)).items()}
+
+
+def _or_none(value: Any) -> Any:
+    """TOML has no null."""
+    return None if value == "none" else value
+
+
+def _choices(table: Any, where: str) -> dict[str, list[Any]]:
+    choices = {}
+    for key, values in _values(table, where).items():
+        choices[key] = [*map(_or_none, values)] if isinstance(values, list) else [values]
+        if not choices[key]:
+            raise UserError(f"The key '{key}' in [{where}] has no values.")
+        _refuse_repeats(f"{where}.{key}", choices[key])
+    return choices
+
+
+def _refuse_repeats(key: str, values: list[Any]) -> None:
+    seen = set()
+    for value in values:
+        comparable = repr(value) if isinstance(value, (list, Mapping)) else value
+        if comparable in seen:
+            raise UserError(f"The key '{key}' lists {value!r} twice.")
+        seen.add(comparable)
+
+
+def _check(campaign: CampaignFile) -> None:
+    seeds = campaign.seeds if isinstance(campaign.seeds, int) else len(campaign.seeds)
+    tunes = [campaign.table(label).tune for label in campaign.agents]
+    each = sum(seeds + (_size([tune]) * campaign.tuning.seeds if tune else 0) for tune in tunes)
+    runs = each * max(1, _size(campaign.sweep)) * max(1, len(campaign.attackers))
+    if runs > MAX_RUNS:
+        raise UserError(f"The grid has {runs:,} runs. The limit is {MAX_RUNS:,}.")
+    if _size(campaign.evaluate) > MAX_EVALUATIONS:
+        raise UserError(f"[evaluate] has more settings than the limit of {MAX_EVALUATIONS:,}.")
+    if not 0 <= min(campaign.seed_list()) <= max(campaign.seed_list()) < 2**63:
+        raise UserError("The key 'seeds' takes numbers from 0 to 2**63 - 1.")
+    _refuse_repeats("seeds", campaign.seed_list())
+    _refuse_repeats("agents", campaign.agents)
+    _refuse_repeats("attackers", campaign.attackers)
+    if "" in (labels := [*campaign.agents, *campaign.attackers]):
+        raise UserError("An agent's name cannot be empty.")
+    swept = {key for table in campaign.sweep for key in table}
+    if misplaced := (swept | campaign.set.keys()) & {"steps", "eval_steps", "seeds", "timeout_s"}:
+        raise UserError(f"The key '{min(misplaced)}' belongs at the top, before any [table].")
+    if both := swept & campaign.set.keys():
+        raise UserError(f"The key '{min(both)}' is in both [set] and [sweep]. Keep one.")
+    for label, table in campaign.agent.items():
+        if label not in labels:
+            error = unknown("agent", label, labels)
+            raise UserError(f"[agent.{label}] is not listed in 'agents'. {error}")
+        if table.tune and label not in campaign.agents:
+            raise UserError(f"[agent.{label}] has 'tune', but only defenders are tuned.")
+        own = [*table.set, *table.tune]
+        if twice := [key for key in own if own.count(key) > 1 or f"agent.{key}" in swept]:
+            raise UserError(f"[agent.{label}] gives '{twice[0]}' a value in two places. Keep one.")

@@ -1,0 +1,162 @@
+"""Who trains against whom in a duel, and who then meets whom.
+
+`a/b` is the agent a, trained against b while b stood still. `a+b` is a, trained while b learned.
+"""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from netduel.experiments.plans.duel_file import DuelFile
+from netduel.experiments.request import Request
+from netduel.experiments.resolver import Resolver
+from netduel.interface import ATTACKER, DEFENDER, UserError
+from netduel.store.files import folder_name
+from netduel.store.spec import RunSpec
+
+TRAIN, ATTACK, MATCH, FINAL = "training", "attacks", "matches", "finals"
+
+
+@dataclass(frozen=True)
+class Contestant:
+    label: str
+    use: str
+    values: Mapping[str, Any] = field(default_factory=dict)
+    """Its own settings, as --set takes them."""
+    trained_by: "Pairing | None" = None
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """A run, but for its seed."""
+
+    stage: str
+    folder: str
+    spec: RunSpec
+    sources: Mapping[str, "Pairing"]
+    """By role, the run whose saved agent plays it."""
+
+
+class Bracket:
+    """Making one checks every pairing."""
+
+    def __init__(self, request: DuelFile, resolver: Resolver) -> None:
+        self._request, self._resolver = request, resolver
+        self.training: list[Pairing] = []
+        self.attacks: list[Pairing] = []
+        self.defenders: list[Contestant] = []
+        self.scripted: dict[str, str] = {}
+        """By defender, the scripted attacker that its score is quoted against."""
+        self.own: dict[str, str] = {}
+        """By defender, the first attacker that was trained against it."""
+
+        scripted = self._entrants(ATTACKER, request.scripted)
+        if learner := next((s for s in scripted if self._learns(ATTACKER, s)), None):
+            raise UserError(
+                f"'{learner.label}' learns, so name it with --attacker, not --scripted."
+            )
+        others = [use for use in request.attackers if use not in request.scripted]
+        entrants = self._entrants(ATTACKER, others)
+        learners = [entrant for entrant in entrants if self._learns(ATTACKER, entrant)]
+        if not learners:
+            raise UserError("A duel needs an attacker that learns. Name one with --attacker.")
+        self.attackers = [*scripted, *(entrant for entrant in entrants if entrant not in learners)]
+        for defender in self._entrants(DEFENDER, request.agents):
+            self._train(defender, scripted, learners)
+        for defender in self.defenders:
+            for learner in learners:
+                self._attack(defender, learner)
+        self.matches, self.finals = (
+            {
+                (defender.label, attacker.label): self._pairing(stage, defender, attacker, 0, steps)
+                for defender in self.defenders
+                for attacker in self.attackers
+            }
+            for stage, steps in ((MATCH, request.match_steps), (FINAL, request.eval_steps))
+        )
+
+    def _entrants(self, role: str, uses: list[str]) -> list[Contestant]:
+        entrants: dict[str, Contestant] = {}
+        for use in uses:
+            label = self._resolver.agent(role, use).name
+            if label in entrants:
+                raise UserError(f"Two {role}s are named '{label}'. Keep one, or rename its class.")
+            entrants[label] = Contestant(label, use)
+        return list(entrants.values())
+
+    def _learns(self, role: str, entrant: Contestant) -> bool:
+        kind = self._resolver.agent(role, entrant.use).kind
+        if kind.is_learner() and not kind.is_saved():
+            raise UserError(
+                f"'{entrant.label}' learns, but has no state_dict, so a duel cannot freeze it. "
+                "Give it state_dict and load_state_dict."
+            )
+        return kind.is_learner()
+
+    def _train(
+        self, defender: Contestant, scripted: list[Contestant], learners: list[Contestant]
+    ) -> None:
+        if not self._learns(DEFENDER, defender):
+            self.defenders.append(defender)
+            self.scripted[defender.label] = scripted[0].label
+            return
+        for attacker in [*scripted, *learners]:
+            together = attacker in learners
+            pairing = self._pairing(TRAIN, defender, attacker, self._request.steps)
+            self.training.append(pairing)
+            label = f"{defender.label}{'+' if together else '/'}{attacker.label}"
+            self.defenders.append(Contestant(label, defender.use, trained_by=pairing))
+            self.scripted[label] = (scripted[0] if together else attacker).label
+            if together:
+                partner = f"{attacker.label}+{defender.label}"
+                self.attackers.append(Contestant(partner, attacker.use, trained_by=pairing))
+
+    def _attack(self, defender: Contestant, learner: Contestant) -> None:
+        settings = self._request.attack_settings.get(learner.use, {})
+        values = {f"{ATTACKER}.{name}": value for name, value in settings.items()}
+        fresh = dataclasses.replace(learner, values=values)
+        steps = self._request.attack_steps
+        usual = self._resolver.scenario.kind.steps
+        pairing = self._pairing(ATTACK, defender, fresh, usual if steps is None else steps)
+        self.attacks.append(pairing)
+        label = f"{learner.label}/{defender.label}"
+        self.attackers.append(Contestant(label, learner.use, values, pairing))
+        self.own.setdefault(defender.label, label)
+
+    def _pairing(
+        self,
+        stage: str,
+        defender: Contestant,
+        attacker: Contestant,
+        steps: int | None,
+        eval_steps: int | None = None,
+    ) -> Pairing:
+        request, sides = self._request, {DEFENDER: defender, ATTACKER: attacker}
+        learner = self._learns(ATTACKER, attacker)
+        values = {k: v for k, v in request.set.items() if learner or not k.startswith("attacker.")}
+        asked = Request(
+            {role: side.use for role, side in sides.items()},
+            {**attacker.values, **values},
+            steps=steps,
+            eval_steps=eval_steps if stage == FINAL else request.match_steps,
+            labels={role: side.label for role, side in sides.items()},
+        )
+        spec = self._resolver.resolve(asked)
+        # Each stage has streams of its own, so that a final never meets what chose its attacker.
+        phases = [
+            dataclasses.replace(
+                phase,
+                learn=phase.name == "train",
+                streams=f"{stage} {phase.name}",
+                frozen=(DEFENDER,) if stage == ATTACK else (),
+            )
+            for phase in spec.phases
+            if phase.name in ("train", "eval")
+        ]
+        if stage in (TRAIN, ATTACK) and len(phases) == 1:
+            option = "--steps" if stage == TRAIN else "--attack-steps"
+            raise UserError(f"'{defender.label}' and '{attacker.label}' need {option} above 0.")
+        folder = "/".join([stage, folder_name(defender.label), folder_name(attacker.label)])
+        sources = {role: side.trained_by for role, side in sides.items() if side.trained_by}
+        return Pairing(stage, folder, dataclasses.replace(spec, phases=phases), sources)

@@ -1,0 +1,1 @@
+"""Users' own things: their files, agents, scenarios, programs and Gymnasium environments."""

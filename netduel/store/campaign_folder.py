@@ -1,0 +1,83 @@
+"""The folder of a campaign or a duel: its lock, its manifest, and the runs that it sets aside."""
+
+import contextlib
+import fcntl
+import shutil
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from netduel.interface import UserError
+from netduel.store.files import CAMPAIGN_FILE, FORMAT, INPUTS, MANIFEST, SET_ASIDE, read_versioned
+from netduel.store.staging import PARTIAL, refuse_occupied, replace_file, write_json
+
+_LOCK = ".lock"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    runs: list[str]
+    """The folders of the results. Other runs, such as tuning's, only serve those."""
+    inputs: dict[str, str]
+    """Where the copy lies of each path that the campaign's file names."""
+    tuning: list[dict[str, Any]]
+    versions: dict[str, str]
+    duel: bool = False
+    working_folder: str | None = None
+    """Where the copies lie of the files that were opened by relative paths."""
+    supporting: list[str] = field(default_factory=list)
+    """The top folders of the runs that only serve the results."""
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    if not (folder / MANIFEST).is_file():
+        return None
+    content = read_versioned(folder / MANIFEST)
+    if content["format"] == 1:
+        content["supporting"] = ["training", "attacks", "finals", "tuning"]
+    try:
+        return Manifest(**{f.name: content[f.name] for f in fields(Manifest) if f.name in content})
+    except TypeError:
+        raise UserError(f"{folder / MANIFEST} is damaged.") from None
+
+
+def write_manifest(folder: Path, manifest: Manifest, text: str) -> None:
+    """`text` is the campaign's file."""
+    replace_file(folder / CAMPAIGN_FILE, text.encode())
+    write_json(folder / MANIFEST, {"format": FORMAT, **asdict(manifest)})
+
+
+@contextlib.contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """The kernel holds the lock, so it goes with its process, however that ends."""
+    if not (folder / _LOCK).exists() and not (folder / MANIFEST).exists():
+        refuse_occupied(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / _LOCK).open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UserError(f"Another campaign is running in {folder}. Let it end first.") from None
+        yield
+
+
+def remove_unfinished(folder: Path) -> None:
+    for path in list(folder.rglob(PARTIAL + "*")):
+        shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
+
+
+def set_aside(folder: Path, runs: Iterable[str]) -> None:
+    """Moves runs out of the results, together with the files that explain them."""
+    if not (runs := list(runs)):
+        return
+    (folder / SET_ASIDE).mkdir(exist_ok=True)
+    aside = Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=folder / SET_ASIDE))
+    shutil.copy(folder / CAMPAIGN_FILE, aside)
+    if (folder / INPUTS).exists():
+        shutil.copytree(folder / INPUTS, aside / INPUTS, symlinks=True)
+    for run in runs:
+        (aside / run).parent.mkdir(parents=True, exist_ok=True)
+        (folder / run).rename(aside / run)

@@ -1,0 +1,75 @@
+"""Writes and reads steps.parquet, and reduces it to a run's curves."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from netduel.interface import UserError
+from netduel.store.files import STEPS
+from netduel.store.packets import WORD
+from netduel.store.record import Run
+
+BINS = 200
+
+
+class PhaseSeries(Iterable[str], Protocol):
+    """The names of one phase's series, and their values."""
+
+    def blocks(self) -> Iterable[Mapping[str, np.ndarray]]: ...
+
+
+def write_steps(folder: Path, phases: Mapping[str, PhaseSeries]) -> None:
+    """A series that a phase does not have at all is null there."""
+    types = {"phase": WORD} | {name: pa.float64() for own in phases.values() for name in own}
+    schema = pa.schema(types | {"episode": pa.int64()})
+    with (
+        (folder / STEPS).open("wb") as file,
+        pq.ParquetWriter(file, schema, compression="zstd") as writer,
+    ):
+        for phase, series in phases.items():
+            for block in series.blocks():
+                rows = len(block["episode"])
+                absent = dict.fromkeys(schema.names, pa.nulls(rows))
+                columns = {**absent, **block, "phase": pa.repeat(phase, rows).dictionary_encode()}
+                writer.write_table(pa.table(columns).cast(schema))
+
+
+def read_steps(run: Run, columns: list[str] | None = None) -> pd.DataFrame:
+    if run.folder is None:
+        raise UserError(f"{run.name} is published without its steps.")
+    path = run.folder / STEPS
+    try:
+        with path.open("rb") as file:
+            return pq.ParquetFile(file).read(columns, use_threads=False).to_pandas()
+    except (FileNotFoundError, pa.ArrowInvalid):
+        raise UserError(f"{path} is missing or damaged.") from None
+
+
+def read_curves(run: Run) -> dict[str, Any]:
+    """The scenario's curves as means over bins of time: in learning, or else in `eval`."""
+    if run.curves is None:
+        names = run.spec.display.curves
+        learning = [phase.name for phase in run.spec.phases if phase.learn]
+        steps = read_steps(run, ["phase", "clock", *names])
+        rows, clocks, start = [], [], 0.0
+        for phase in learning or ["eval"]:
+            rows.append(np.flatnonzero(steps.phase == phase))
+            clocks.append(steps.clock.to_numpy()[rows[-1]] + start)
+            start = clocks[-1][-1]
+        clock, kept = np.concatenate(clocks), np.concatenate(rows)
+        bins = np.maximum(np.ceil(clock / start * BINS - 1e-9).astype(int) - 1, 0)
+        counts = np.bincount(bins)
+        used = counts > 0
+        run.curves = {"learning": bool(learning), "series": {}}
+        run.curves["clock"] = np.bincount(bins, clock)[used] / counts[used]
+        for name in names:
+            values = steps[name].to_numpy(float)[kept]
+            known = ~np.isnan(values)
+            sums, sizes = (np.bincount(bins, w)[used] for w in (np.where(known, values, 0), known))
+            run.curves["series"][name] = sums / np.where(sizes, sizes, np.nan)
+    return run.curves

@@ -1,0 +1,1 @@
+"""What scenarios share in Python: their descriptions, the Simulation protocol, and actions."""

@@ -1,1 +1,0 @@
-"""Builds and starts the program of a user's own scenario."""

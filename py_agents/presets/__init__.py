@@ -1,0 +1,1 @@
+"""The names of each scenario's agents, and their settings."""

@@ -1,0 +1,39 @@
+"""The agents of the jamming scenario."""
+
+from netduel.interface import ATTACKER, DEFENDER
+from netduel.py_agents.preset import Preset
+
+
+def _scripted(pattern: str, summary: str) -> Preset:
+    return Preset(summary, None, params={"jammer": pattern}, roles=(ATTACKER,))
+
+
+PRESETS = {
+    "mjada": Preset(
+        "The paper's LSTM and DQN.",
+        "mjada:Mjada",
+        roles=(DEFENDER, ATTACKER),
+        default_for=(DEFENDER,),
+    ),
+    "dqn": Preset(
+        "One DQN for each user, on the sensed map.",
+        "dqn:Dqn",
+        {"inputs": "free"},
+        as_attacker=Preset("One DQN for each unit, on all that the jammer knows.", "dqn:Dqn"),
+    ),
+    "guarded": Preset(
+        "Ours: MJADA that hops uniformly once it is predicted.", "guard:GuardedMjada"
+    ),
+    "random": Preset(
+        "A uniformly drawn channel.",
+        "uniform:Uniform",
+        as_attacker=_scripted("random", "Different channels, drawn anew in each slot."),
+    ),
+    "follow": Preset("Moves with the jammer's rotation; no training.", "jamming_rules:Follow"),
+    "cycle": Preset("A fixed hopping pattern.", "jamming_rules:Cycle", trains=False),
+    "oracle": Preset("Upper bound: knows the pattern and coordinates.", "jamming_rules:Oracle"),
+    "sweep": _scripted("sweep", "Moves up the band in every slot."),
+    "reverse-sweep": _scripted("reverse-sweep", "Moves down the band in every slot."),
+    "slow-sweep": _scripted("slow-sweep", "Moves up the band in every second slot."),
+    "reactive": _scripted("reactive", "Jams where it last heard traffic."),
+}

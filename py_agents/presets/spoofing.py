@@ -1,0 +1,68 @@
+"""The agents of the spoofing scenario."""
+
+from netduel.interface import ATTACKER, DEFENDER
+from netduel.py_agents.preset import Preset
+
+# A noise of 1 is half the action's range: 0.05 on the threshold.
+_PAPER = {
+    "hidden": (256,),
+    "input_scale": 0.1,
+    "input_limit": 2,
+    "warm_up": 20_000,
+    "noise": 1,
+    "noise_decay": 0.9995,
+}
+_FAST = _PAPER | {
+    "input_centre": 0.1,
+    "input_limit": 1,
+    "sort_inputs": True,
+    "discount": 0,
+    "replay": 2_000,
+    "warm_up": 300,
+    "noise_decay": 0.998,
+    "noise_floor": 0.2,
+}
+_EVE = {"hidden": (32, 32), "input_scale": 30, "discount": 0.5, "random_steps": 300, "noise": 0.3}
+
+PRESETS = {
+    "ddpg": Preset(
+        "The paper's DDPG. It learns from step 20,000 on.",
+        "ddpg:Ddpg",
+        _PAPER,
+        steps=40_000,
+        as_attacker=Preset("DDPG on what Eve knows.", "ddpg:Ddpg", _EVE),
+    ),
+    "ddpg-fast": Preset(
+        "DDPG on sorted distances and without a discount; a tenth of the steps.",
+        "ddpg:Ddpg",
+        _FAST,
+        {"reward": "loss"},
+        default_for=(DEFENDER,),
+    ),
+    "ddpg-mixed": Preset(
+        "ddpg-fast, trained with and without an attacker.",
+        "ddpg:Ddpg",
+        _FAST,
+        {"reward": "loss", "train_attack_rates": (0, 0.2, 0.4, 0.4, 0.6)},
+    ),
+    "fixed": Preset("The paper's baseline: always 0.07.", "spoofing_rules:Fixed", trains=False),
+    "window": Preset(
+        "The best threshold over the last 50 labelled steps.", "spoofing_rules:Window", steps=500
+    ),
+    "gap": Preset(
+        "The middle of the step's widest gap; no training.", "spoofing_rules:Gap", trains=False
+    ),
+    "oracle": Preset(
+        "Upper bound: knows the step's labels.",
+        "spoofing_rules:Oracle",
+        params={"reference": "audited"},
+        trains=False,
+    ),
+    "steady": Preset("Sends the share `attack_rate` throughout.", None, roles=(ATTACKER,)),
+    "silent": Preset(
+        "Never sends.", "intrusion_rules:Fixed", {"probability": 0}, roles=(ATTACKER,), trains=False
+    ),
+    "random": Preset(
+        "A uniformly drawn share.", "uniform:Uniform", roles=(ATTACKER,), trains=False
+    ),
+}
