@@ -22,10 +22,32 @@ SCENARIOS = {
 
 def scenario(name: str) -> type[Scenario]:
     """A built-in scenario's description."""
-    from netduel.ns3_scenarios import deception, intrusion, jamming, leach, routing, spoofing
+    match name:
+        case "jamming":
+            from netduel.ns3_scenarios.jamming import Jamming
 
-    modules = (jamming, leach, intrusion, spoofing, routing, deception)
-    return dict(zip(SCENARIOS, modules, strict=True))[_known(name)].SCENARIO
+            return Jamming
+        case "leach":
+            from netduel.ns3_scenarios.leach import Leach
+
+            return Leach
+        case "intrusion":
+            from netduel.ns3_scenarios.intrusion import Intrusion
+
+            return Intrusion
+        case "spoofing":
+            from netduel.ns3_scenarios.spoofing import Spoofing
+
+            return Spoofing
+        case "routing":
+            from netduel.ns3_scenarios.routing import Routing
+
+            return Routing
+        case "deception":
+            from netduel.ns3_scenarios.deception import Deception
+
+            return Deception
+    raise unknown("scenario", name, SCENARIOS)
 
 
 def presets(name: str) -> dict[str, Preset]:
@@ -33,10 +55,4 @@ def presets(name: str) -> dict[str, Preset]:
     from netduel.py_agents.presets import deception, intrusion, jamming, leach, routing, spoofing
 
     modules = (jamming, leach, intrusion, spoofing, routing, deception)
-    return dict(zip(SCENARIOS, modules, strict=True))[_known(name)].PRESETS
-
-
-def _known(name: str) -> str:
-    if name not in SCENARIOS:
-        raise unknown("scenario", name, SCENARIOS)
-    return name
+    return {module.__name__.rpartition(".")[2]: module.PRESETS for module in modules}[name]

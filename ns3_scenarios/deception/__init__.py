@@ -95,6 +95,3 @@ class Deception(Scenario[DeceptionParams]):
 
     def metrics(self, series: Series, totals: Mapping[str, Any]) -> Metrics:
         return summarise(self.params, series)
-
-
-SCENARIO = Deception

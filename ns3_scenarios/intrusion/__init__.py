@@ -139,6 +139,3 @@ def settling_time(ends: np.ndarray, near: np.ndarray, packets: int) -> float:
     starts = np.maximum.accumulate(np.where(near, 0, ends))
     settled = np.flatnonzero(ends - starts >= packets)
     return float(starts[settled[0]]) if settled.size else AtLeast(starts[-1])
-
-
-SCENARIO = Intrusion

@@ -120,6 +120,3 @@ def slots_to_reach(success: np.ndarray, rate: float) -> float:
         if (reached := np.flatnonzero(sums >= rate * WINDOW_SLOTS - 1e-6)).size:
             return float(start + reached[0] + WINDOW_SLOTS)
     return AtLeast(success.size)
-
-
-SCENARIO = Jamming

@@ -96,6 +96,3 @@ class Leach(Scenario[LeachParams]):
 
     def metrics(self, series: Series, totals: Mapping[str, Any]) -> Metrics:
         return field_metrics(totals, self.params.energy) | {"mean_heads": series["heads"].mean()}
-
-
-SCENARIO = Leach

@@ -118,6 +118,3 @@ class Routing(Scenario[RoutingParams]):
 
     def metrics(self, series: Series, totals: Mapping[str, Any]) -> Metrics:
         return summarise(series, totals, self.params.nodes)
-
-
-SCENARIO = Routing

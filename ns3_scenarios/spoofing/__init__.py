@@ -150,6 +150,3 @@ class Spoofing(Scenario[SpoofingParams]):
             "spoofed_share": share,
             "lost_share": lost / (lost + alice + eve),
         }
-
-
-SCENARIO = Spoofing
