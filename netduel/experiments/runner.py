@@ -139,10 +139,13 @@ class _Runner:
         def place(path: Path) -> str:
             return str(inputs.copy_of(out, path).relative_to(out))
 
+        named = {k: path for k, path in plan.resolver.written.items() if path.exists()}
+        for folder in filter(Path.is_dir, named.values()):  # a run may read nothing in it
+            inputs.copy_of(out, folder).mkdir(parents=True, exist_ok=True)
         serving = (job.folder.partition("/")[0] for job in plan.jobs if not job.is_result)
         return Manifest(
             runs=[job.folder for job in plan.jobs if job.is_result],
-            inputs={written: place(path) for written, path in plan.resolver.written.items()},
+            inputs={written: place(path) for written, path in named.items()},
             tuning=[],
             versions=provenance.versions(),
             duel=plan.is_duel,

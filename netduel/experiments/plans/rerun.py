@@ -9,6 +9,7 @@ from netduel.experiments import provenance
 from netduel.experiments.plans.campaign import Campaign
 from netduel.experiments.plans.campaign_file import read_text
 from netduel.experiments.plans.duel import Duel
+from netduel.external.paths import from_here
 from netduel.interface import UserError
 from netduel.store.campaign_folder import claimed, read_manifest
 from netduel.store.files import CAMPAIGN_FILE, INPUTS, MANIFEST
@@ -50,9 +51,9 @@ def plan_rerun(source: Path, out: Path) -> Campaign | Duel:
         os.chdir(out / manifest.working_folder)
 
     def locate(written: str) -> Path:
-        # A folder has a copy only if a run read something in it.
-        path = (out / manifest.inputs.get(written, written)).resolve()
-        return path if path.exists() else (source / written).resolve()
+        return from_here(
+            str(out / manifest.inputs[written]) if written in manifest.inputs else written
+        )
 
     kind = Duel if manifest.duel else Campaign
     return kind(read_text(source / CAMPAIGN_FILE), locate, given)
