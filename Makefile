@@ -7,7 +7,7 @@ TESTS ?= tests/bridge tests/ns3_scenarios --ignore tests/ns3_scenarios/test_bind
 DEMO := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 CPP := $(shell find bridge ns3_scenarios netduel/templates tests benchmarks -name '*.cc' -o -name '*.h' -o -name '*.cpp')
 
-.PHONY: demo test lint format build sanitize
+.PHONY: demo test test-long lint format build sanitize
 
 demo: $(VENV)/.built
 	$(RUN) netduel campaign examples/demo.toml --out $(DEMO)
@@ -15,6 +15,10 @@ demo: $(VENV)/.built
 
 test: lint build
 	$(RUN) pytest -n 2 --dist loadfile
+
+# The slow and the statistical checks.
+test-long: build
+	$(RUN) pytest -n 2 -m long
 
 # The bridge's and the scenarios' tests under AddressSanitizer and UBSan. ns-3 itself leaks by design at exit.
 sanitize: $(VENV)/.dev

@@ -153,22 +153,24 @@ def _name_agents(entries: Sequence[Entry]) -> None:
     has_releases = len({entry.run.spec.release for entry in ours}) > 1
     codes = defaultdict(set)  # over all worlds, so that no line in a figure joins two versions
     for entry in ours:
-        spec = entry.run.spec
-        codes[spec.scenario.name, spec.label, spec.release].add(entry.agent.get(CODE))
+        codes[_version_key(entry)].add(entry.agent.get(CODE))
 
     def origin(entry: Entry) -> list[str]:
         spec, code = entry.run.spec, entry.agent.get(CODE)
         if entry.run.published:
             return []
         words = [f"netduel {spec.release}"] if spec.release and has_releases else []
-        varies = code and len(codes[spec.scenario.name, spec.label, spec.release]) > 1
+        varies = code and len(codes[_version_key(entry)]) > 1
         return words + ([f"{CODE} {code}"] if varies else [])
 
     for namesakes in _grouped(entries, lambda e: (digest_of_value(e.world), e.run.spec.label)):
         by_origin = _grouped(namesakes, lambda entry: entry.run.published)
-        for own in by_origin:
+        for own in _grouped(namesakes, lambda entry: (entry.run.published, entry.agent["use"])):
             variants = [e.agent | {CODE: origin(e), "release": None} for e in own]
+            # Two algorithms under one name differ in every setting, so only their names are shown.
+            uses = {e.agent["use"] for e in namesakes if e.run.published == own[0].run.published}
             names = [name for name in telling_apart(variants, _is_minor) if name != CODE]
+            names = ["use"] * (len(uses) > 1) + names
             for entry in own:
                 # An agent that lacks a `trained with` was trained as it is evaluated.
                 shown = [n for n in names if n in entry.agent or not n.startswith(TRAINED_WITH)]
@@ -177,6 +179,11 @@ def _name_agents(entries: Sequence[Entry]) -> None:
                 if entry.run.published and len(by_origin) > 1:
                     words.append(f"published {entry.run.published}")
                 entry.label = entry.run.spec.label + (f" ({', '.join(words)})" if words else "")
+
+
+def _version_key(entry: Entry) -> tuple:
+    spec = entry.run.spec
+    return spec.scenario.name, spec.label, entry.agent["use"], spec.release
 
 
 def _is_minor(name: str) -> bool:

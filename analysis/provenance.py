@@ -75,6 +75,15 @@ def _differing_code(runs: Sequence[Run]) -> Iterator[dict[str, Any]]:
 def _run_command(spec: RunSpec) -> str:
     words = ["netduel", "run", spec.scenario_use, "--seed", spec.seed]
     words += ["--steps", spec.training_steps(), "--eval-steps", spec.phase("eval").length]
+    for training in [phase for phase in spec.phases if phase.learn and phase.name != "eval"][:1]:
+        words += [f"--episode-steps={training.episode_length}"] if training.episode_length else []
+        words += ["--vary-layout"] if training.vary_layout else []
+        for name, among in training.vary.items():
+            is_range = isinstance(among, dict)
+            words += [
+                f"--vary={name}="
+                + ("{low}..{high}".format(**among) if is_range else json.dumps(among))
+            ]
     values = dict(spec.params)
     for role, agent in spec.agents.items():
         option = "agent" if role == DEFENDER else role

@@ -1,6 +1,10 @@
-"""Updates per second of DQN, DDPG and MJADA, beside Stable-Baselines3 with equal networks."""
+"""The learners' updates per second beside Stable-Baselines3's, and the cost of a default run."""
 
+import os
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable
 
@@ -41,7 +45,7 @@ def ours(algorithm, role: Role) -> Callable[[], None]:
 
     def update() -> None:
         for _ in range(UPDATES):
-            agent._update()
+            agent.update()
 
     return update
 
@@ -64,6 +68,16 @@ def compare(name: str, first: Callable[[], None], second: Callable[[], None]) ->
     print(f"{name}: {fast:,.0f} against {slow:,.0f} updates/s, {fast / slow:.1f} times")
 
 
+def default_run(users: int, channels: int) -> None:
+    with tempfile.TemporaryDirectory() as out:
+        words = ["--agent=mjada", f"--set=users={users}", f"--set=channels={channels}"]
+        command = [sys.executable, "-m", "netduel", "run", "jamming", *words, f"--out={out}/run"]
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    print(f"A default mjada run, {users} users: {usage.ru_utime + usage.ru_stime:.0f} CPU-seconds")
+
+
 if __name__ == "__main__":
     torch.set_num_threads(1)
     threadpoolctl.threadpool_limits(1)
@@ -75,3 +89,5 @@ if __name__ == "__main__":
     apart = [ours(Mjada, Role(1, seen, choice)) for _ in range(10)]
     together = ours(Mjada, Role(10, seen, choice))
     compare("MJADA's ten users, one by one", together, lambda: [update() for update in apart])
+    default_run(2, 6)
+    default_run(10, 20)

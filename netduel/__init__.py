@@ -20,6 +20,7 @@ _PUBLIC = {
     "Settings": "netduel.settings",
     "SimulatorError": "netduel.interface",
     "UserError": "netduel.interface",
+    "load_agent": "netduel.experiments.trained_agent",
     "load_curves": "netduel.analysis.runs",
     "load_runs": "netduel.analysis.runs",
     "load_steps": "netduel.analysis.runs",

@@ -20,10 +20,18 @@ COLUMNS |= {"cause", "upper_bound", "phase", "steps", "eval_steps", "setting"}
 """Our own in tables of runs, which a scenario's parameters and headline metrics may not take."""
 DEFAULT_TIMEOUT_S = 300.0
 """How long one step may take before the run counts as hung."""
+DEFAULT_CHECKPOINT_S = 180.0
+"""The time between two checkpoints of a run."""
 
 
 class UserError(Exception):
     """A mistake in the user's input. The message names the cause and the fix."""
+
+
+class AgentError(UserError):
+    """A fault in what an agent was given or has done. The loop adds the agent and the step."""
+
+    role: str | None = None
 
 
 class SimulatorError(Exception):
@@ -65,6 +73,10 @@ class Phase:
     """The phase whose random streams this one uses, if not its own."""
     frozen: tuple[str, ...] = ()
     """The roles that neither learn nor explore, even if the others do."""
+    vary: Mapping[str, Any] = field(default_factory=dict)
+    """Parameters that each episode draws anew: from a list, or from `{"low": ..., "high": ...}`."""
+    vary_layout: bool = False
+    """Whether each episode draws its own layout, instead of the one that the seed fixes."""
 
     @property
     def longest_episode(self) -> int:

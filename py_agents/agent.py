@@ -2,12 +2,25 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 
 import netduel.settings
 from netduel.interface import Ask, Outcome, Role
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    """What an agent may know about the run that it is part of."""
+
+    seed: int
+    label: str
+    """The agent's name in the results."""
+    folder: Path | None = None
+    """For the agent's own files, which end up in the run folder. None where nothing is stored."""
 
 
 class Agent(ABC):
@@ -23,6 +36,12 @@ class Agent(ABC):
     """What it needs beyond a node's knowledge, such as `("model",)`. Its results are marked."""
     acting_settings: ClassVar[tuple[str, ...]] = ()
     """A learner's settings that also count once it is frozen. `evaluate` may change only these."""
+    machine_settings: ClassVar[tuple[str, ...]] = ()
+    """Settings such as a device, which a trained agent does not take along to its next run."""
+    memory_settings: ClassVar[tuple[str, ...]] = ()
+    """The settings that an error names when memory runs out."""
+    run_info: RunInfo
+    """Its seed, its label and a folder for its own files. This is set before `__init__` runs."""
 
     def __init__(self, role: Role, settings: Any, rng: np.random.Generator) -> None:
         self.role = role
@@ -52,6 +71,23 @@ class Agent(ABC):
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         """Restore what `state_dict` gave."""
+
+    def run_ended(self, metrics: Mapping[str, Mapping[str, float | None]] | None) -> None:
+        """The run is over. `metrics` are by phase, or None if the run stopped before its end."""
+
+    @classmethod
+    def first_update(cls, settings: Any) -> int:
+        """The number of outcomes that it needs to learn anything. A shorter training is refused."""
+        return 0
+
+    def has_learned(self) -> bool:
+        """False if the training so far has changed nothing. The run then fails."""
+        return True
+
+    @classmethod
+    def torch_threads(cls, settings: Any) -> int:
+        """The number of CPU threads that torch may use. One is fastest for small networks."""
+        return 1
 
     @classmethod
     def is_learner(cls) -> bool:

@@ -9,57 +9,84 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from pydantic import Field
+from torch import Tensor, nn
 
 from netduel.interface import Ask, Outcome, Role, UserError
-from netduel.py_agents.adam import Adam
-from netduel.py_agents.agent import Agent
-from netduel.py_agents.network import Network, dense
+from netduel.py_agents.learner import Batch, Learner, LearnerSettings, frozen_copy, move_towards
+from netduel.py_agents.networks import mlp
 from netduel.py_agents.replay import Replay
-from netduel.settings import Settings
 
 Width = Annotated[int, Field(ge=1, le=1024)]
 
 
-class DdpgSettings(Settings):
+class DdpgSettings(LearnerSettings):
     hidden: tuple[Width, ...] = Field((64, 64), min_length=1, max_length=8)
-    """Units in each hidden layer of the actor and of the critic."""
+    """The number of units in each hidden layer of the actor and of the critic."""
     input_centre: float = Field(0, ge=-1e9, le=1e9)
     """The networks read (observation - input_centre) / input_scale."""
     input_scale: float = Field(1, ge=1e-9, le=1e9)
-    """See `input_centre`."""
+    """The networks read (observation - input_centre) / input_scale."""
     input_limit: float | None = Field(None, gt=0)
-    """Clips that to plus or minus this."""
+    """The networks' inputs are clipped to plus or minus this value."""
     sort_inputs: bool = False
-    """For an observation whose order means nothing."""
+    """Whether to sort the inputs, for an observation whose order means nothing."""
     action_scale: Literal["linear", "log", "log-if-positive"] = "linear"
     """How [-1, 1] is spread over the action's range. The last goes by each part's own range."""
     learning_rate: float = Field(1e-3, gt=0, le=1)
-    """Of Adam, for both networks."""
+    """The learning rate of the Adam optimisers of both networks."""
     discount: float = Field(0.9, ge=0, lt=1)
-    """Of the next step's value."""
+    """The discount factor of the next step's value."""
     tau: float = Field(0.01, gt=0, le=1)
     """How far each update moves the target networks."""
     batch: int = Field(32, ge=1, le=4096)
-    """Transitions of each node in an update."""
+    """The number of each node's transitions in an update."""
     replay: int = Field(20_000, ge=1, le=10**6)
-    """Transitions that each node keeps."""
+    """The number of transitions in each node's replay buffer."""
     warm_up: int = Field(300, ge=1)
-    """Steps before the first update. Every later step has one."""
+    """The step of the first update. Every later step has one too."""
     random_steps: int = Field(0, ge=0)
-    """Steps at the start whose actions are uniform."""
+    """The number of steps at the start whose actions are uniform."""
     noise: float = Field(0.2, ge=0, le=10)
-    """Deviation of the Gaussian exploration noise, where the action's range is 2."""
+    """The deviation of the Gaussian exploration noise, where the action's range is 2."""
     noise_decay: float = Field(1, gt=0, le=1)
-    """Its factor at each update."""
+    """The factor by which each update shrinks the exploration noise."""
     noise_floor: float = Field(0, ge=0, le=10)
-    """Where that decay stops."""
+    """The deviation at which the exploration noise stops shrinking."""
 
 
-class Ddpg(Agent):
-    """An actor that climbs a critic's estimate of each action's value."""
+class Ddpg(Learner):
+    """An actor that climbs a critic's estimate of each action's value.
+
+    Override `make_actor`, `make_critic`, `critic_loss` or `actor_loss` to change it.
+    """
 
     Settings = DdpgSettings
     settings: DdpgSettings
+    memory_settings = ("batch", "hidden", "replay")
+
+    def make_actor(self, features: int, actions: int) -> nn.Module:
+        """A network from (batch, features) to (batch, actions), with values in [-1, 1]."""
+        layers = mlp(features, *self.settings.hidden, actions)
+        for weights in layers[-1].parameters():  # start where tanh is steep
+            nn.init.uniform_(weights, -0.003, 0.003)
+        return layers.append(nn.Tanh())
+
+    def make_critic(self, features: int, actions: int) -> nn.Module:
+        """A network from (batch, features + actions) to the value (batch, 1)."""
+        return mlp(features + actions, *self.settings.hidden, 1)
+
+    def critic_loss(self, batch: Batch) -> Tensor:
+        """The squared temporal-difference error: (r + discount Q'(s', mu'(s')) - Q(s, a))^2."""
+        target, following = batch.reward, batch.next_observation
+        if self.settings.discount:
+            later = self.target_critic(torch.cat([following, self.target_actor(following)], 2))
+            target = target + batch.discount * later[..., 0]
+        value = self.critic(torch.cat([batch.observation, batch.action], 2))[..., 0]
+        return nn.functional.mse_loss(value, target)
+
+    def actor_loss(self, batch: Batch) -> Tensor:
+        """Minus Q(s, mu(s)), whose gradient is the deterministic policy gradient."""
+        return -self.critic(torch.cat([batch.observation, self.actor(batch.observation)], 2)).mean()
 
     def __init__(self, role: Role, settings: DdpgSettings, rng: np.random.Generator) -> None:
         super().__init__(role, settings, rng)
@@ -74,22 +101,17 @@ class Ddpg(Agent):
         low, high = np.log(bounds, out=bounds, where=self._log)
         self._middle, self._reach = (high + low) / 2, np.maximum((high - low) / 2, 1e-12)
 
-        self._features, actions = spaces.flatdim(role.observation_space), low.size
-        actor = self._sizes = [self._features, *settings.hidden, actions]
-        critic = [self._features + actions, *settings.hidden, 1]
-        networks = [Network(*dense(1, *sizes)) for sizes in (actor, actor, critic, critic)]
-        for network in networks:
-            network.draw_weights(rng)
-        self._actor, self._target_actor, self._critic, self._target_critic = networks
-        for values in self._actor.layers[-1].weights.values():  # start where tanh is steep
-            values[:] = rng.uniform(-0.003, 0.003, values.shape)
-        self._move_targets(1)
-        self._actor_adam = Adam(self._actor.parameters, settings.learning_rate)
-        self._critic_adam = Adam(self._critic.parameters, settings.learning_rate)
+        sizes = features, actions = spaces.flatdim(role.observation_space), low.size
+        self.actor = self.build(lambda: self.make_actor(*sizes), True, [features], actions)
+        self.critic = self.build(lambda: self.make_critic(*sizes), True, [features + actions], 1)
+        self.target_actor, self.target_critic = frozen_copy(self.actor), frozen_copy(self.critic)
         self._replay = Replay(settings.replay)
         self._steps = self._updates = 0
-        self._series: dict[str, float] = {}
         self._greedy: dict[str, float] = {}
+
+    @classmethod
+    def first_update(cls, settings: DdpgSettings) -> int:
+        return settings.warm_up
 
     def _state(self, observation: np.ndarray) -> np.ndarray:
         s = self.settings
@@ -111,7 +133,8 @@ class Ddpg(Agent):
 
     def act(self, ask: Ask, explore: bool) -> np.ndarray:
         s = self.settings
-        unit = np.tanh(self._actor(self._state(ask.observation)[None])[0])
+        with torch.inference_mode():
+            unit = self.actor(self.tensor(self._state(ask.observation)[None])).cpu().numpy()[0]
         if names := self.role.facts.get("action_names"):  # the policy behind the exploration
             greedy = self._to_action(unit).mean(axis=0).ravel()
             self._greedy = {f"greedy_{name}": v for name, v in zip(names, greedy, strict=True)}
@@ -135,56 +158,40 @@ class Ddpg(Agent):
         )
         self._steps += 1
         if self._replay.added >= s.warm_up:
-            self._update()
+            self.update()
 
-    def _update(self) -> None:
-        s = self.settings
-        size = self.role.nodes * s.batch
-        state, action, target, following, discount = (
-            column.reshape(1, size, -1) for column in self._replay.sample(self.rng, s.batch)
-        )
-        if s.discount:
-            next_action = np.tanh(self._target_actor(following))
-            target += discount * self._target_critic(np.concatenate([following, next_action], 2))
-
-        # The critic descends its mean squared error.
-        error = self._critic(np.concatenate([state, action], 2)) - target
-        self._critic_adam.step(self._critic.gradient(2 / size * error))
-
-        # The actor climbs the critic's mean value, through the critic's action inputs and tanh.
-        chosen = np.tanh(self._actor(state))
-        self._critic(np.concatenate([state, chosen], 2))
-        slope = self._critic.input_gradient(np.full_like(error, -1 / size))[..., self._features :]
-        self._actor_adam.step(self._actor.gradient(slope * (1 - chosen * chosen)))
-
-        if s.discount:
-            self._move_targets(s.tau)
+    def update(self) -> None:
+        """One gradient step of the critic and one of the actor, on a batch from the replay."""
+        batch = Batch(*map(self.tensor, self._replay.sample(self.rng, self.settings.batch)))
+        loss = self.descend("critic's loss", self.critic, lambda: self.critic_loss(batch))
+        self.descend("actor's loss", self.actor, lambda: self.actor_loss(batch))
+        if self.settings.discount:
+            self._move_targets(self.settings.tau)
         self._updates += 1
-        self._series = {"loss": float(np.vdot(error, error)) / size}
+        self._series["loss"] = loss
 
     def _move_targets(self, share: float) -> None:
-        pairs = (self._target_actor, self._actor), (self._target_critic, self._critic)
-        for target, online in pairs:
-            target.parameters *= 1 - share
-            target.parameters += share * online.parameters
+        move_towards(self.target_actor, self.actor, share)
+        move_towards(self.target_critic, self.critic, share)
 
     def series(self) -> dict[str, float]:
-        series, self._series = self._series, {}
-        return series | self._greedy
+        return super().series() | self._greedy
 
     def state_dict(self) -> dict[str, Any]:
-        return {
-            "sizes": self._sizes,
-            "actor": torch.tensor(self._actor.parameters),
-            "critic": torch.tensor(self._critic.parameters),
-            "steps": self._steps,
-            "updates": self._updates,
-        }
+        networks = {"actor": self.actor.state_dict(), "critic": self.critic.state_dict()}
+        return networks | {"steps": self._steps, "updates": self._updates}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        if state["sizes"] != self._sizes:
-            raise RuntimeError(f"its layers are {state['sizes']}, not {self._sizes}")
-        self._actor.parameters[:] = state["actor"].numpy()
-        self._critic.parameters[:] = state["critic"].numpy()
+        for name, network in (("actor", self.actor), ("critic", self.critic)):
+            network.load_state_dict(_by_name(state[name], network))
         self._move_targets(1)
         self._steps, self._updates = state["steps"], state["updates"]
+
+
+def _by_name(saved: Any, network: nn.Module) -> dict[str, Tensor]:
+    """Format 1 stored a network as one vector, in the order of its parameters."""
+    if not isinstance(saved, Tensor):
+        return saved
+    own = network.state_dict()
+    parts = saved.split([weights.numel() for weights in own.values()])
+    return {name: part.view_as(own[name]) for name, part in zip(own, parts, strict=True)}

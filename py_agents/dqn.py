@@ -1,54 +1,69 @@
-"""Independent deep Q-learning: a network, an optimiser state and a replay for each node."""
+"""Independent deep Q-learning (Mnih et al., 2015), with a network and a replay for each node."""
 
 import math
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
+import torch
 from gymnasium import spaces
 from pydantic import Field
+from torch import Tensor, nn
 
 from netduel.interface import Ask, Outcome, Role, UserError, unknown
-from netduel.py_agents.adam import Adam
-from netduel.py_agents.agent import Agent
-from netduel.py_agents.network import Network, dense
+from netduel.py_agents.learner import Batch, Learner, LearnerSettings, frozen_copy, move_towards
+from netduel.py_agents.networks import mlp
 from netduel.py_agents.replay import Replay
-from netduel.settings import Settings
 
 
-class DqnSettings(Settings):
+class DqnSettings(LearnerSettings):
     inputs: str = "all"
     """The part of the observation that the network reads, or `all`."""
     hidden: int = Field(32, ge=1, le=1024)
-    """Units in each of the two hidden layers."""
+    """The number of units in each of the two hidden layers."""
     shared: bool = False
-    """One network for all nodes."""
+    """Whether all nodes use one network."""
     learning_rate: float = Field(1e-3, gt=0, le=1)
-    """Of Adam."""
+    """The learning rate of the Adam optimiser."""
     discount: float = Field(0.5, ge=0, lt=1)
-    """Of the next step's value."""
+    """The discount factor of the next step's value."""
     batch: int = Field(32, ge=1, le=4096)
-    """Transitions of each node in an update."""
+    """The number of each node's transitions in an update."""
     replay: int = Field(2000, ge=1, le=10**6)
-    """Transitions that each node keeps."""
+    """The number of transitions in each node's replay buffer."""
     warm_up: int = Field(100, ge=1)
-    """Steps before the first update."""
+    """The number of steps before the first update."""
     update_every: int = Field(4, ge=1)
-    """Steps between updates."""
+    """The number of steps between updates."""
     target_every: int = Field(200, ge=1)
-    """Steps between copies to the target network."""
+    """The number of steps between copies to the target network."""
     epsilon_start: float = Field(0.9, ge=0, le=1)
-    """The share of random actions at first."""
+    """The share of random actions at the start of training."""
     epsilon_end: float = Field(0.05, ge=0, le=1)
-    """The share that it decays to."""
+    """The share of random actions that training decays to."""
     epsilon_steps: float = Field(1000, gt=0)
-    """The time constant of that exponential decay."""
+    """The time constant, in steps, of the exponential decay of random actions."""
 
 
-class Dqn(Agent):
-    """Independent deep Q-learning on the last observation."""
+class Dqn(Learner):
+    """Independent deep Q-learning on the last observation.
+
+    Override `make_network` or `loss` to change it. `self.online` and `self.target` map a batch's
+    observations to action values of the shape (nodes, batch, actions).
+    """
 
     Settings = DqnSettings
     settings: DqnSettings
+    memory_settings: ClassVar[tuple[str, ...]] = ("batch", "hidden", "replay")
+
+    def make_network(self, features: int, actions: int) -> nn.Module:
+        """One node's network, from (batch, features) to the values (batch, actions)."""
+        return mlp(features, self.settings.hidden, self.settings.hidden, actions)
+
+    def loss(self, batch: Batch) -> Tensor:
+        """The squared temporal-difference error: (r + discount max Q'(s', a') - Q(s, a))^2."""
+        best = self.target(batch.next_observation).amax(dim=2)
+        value = self.online(batch.observation).gather(2, batch.action[..., None])[..., 0]
+        return nn.functional.mse_loss(value, batch.reward + batch.discount * best)
 
     def __init__(self, role: Role, settings: DqnSettings, rng: np.random.Generator) -> None:
         super().__init__(role, settings, rng)
@@ -60,75 +75,81 @@ class Dqn(Agent):
         self._part = parts[settings.inputs]
         self._features = len(range(spaces.flatdim(role.observation_space))[self._part])
         self._actions = int(role.action_space.n)
-        self._copies = 1 if settings.shared else role.nodes
-        self._online, self._target = self._network(), self._network()
-        self._online.draw_weights(rng)
-        self._target.parameters[:] = self._online.parameters
-        self._adam = Adam(self._online.parameters, settings.learning_rate)
+        self._state = self._blank_state()
+        self.online = self.build(
+            lambda: self.make_network(self._features, self._actions),
+            settings.shared,
+            self._state.shape[1:],
+            self._actions,
+        )
+        self.target = frozen_copy(self.online)
         self._replay = Replay(settings.replay)
+        self._awaiting: dict[int, np.ndarray] = {}
+        """By decision, the state in which it was made. Its reward may come many steps later."""
         self._steps = 0
-        self._series: dict[str, float] = {}
 
-    def _network(self) -> Network:
-        hidden = self.settings.hidden
-        return Network(*dense(self._copies, self._features, hidden, hidden, self._actions))
+    @classmethod
+    def first_update(cls, settings: DqnSettings) -> int:
+        return math.ceil(settings.warm_up / settings.update_every) * settings.update_every
 
-    def _state_after(self, observation: np.ndarray) -> np.ndarray:
+    def _blank_state(self) -> np.ndarray:
+        return np.zeros((self.role.nodes, self._features), np.float32)
+
+    def _state_after(self, state: np.ndarray, observation: np.ndarray) -> np.ndarray:
         """The network's input once this observation has come."""
         return observation.reshape(len(observation), -1)[:, self._part].astype(np.float32)
 
-    def _values(self, network: Network, states: np.ndarray) -> np.ndarray:
-        """A row for each node and state. A shared network takes all nodes as one batch."""
-        values = network(states.reshape(self._copies, -1, *states.shape[2:]))
-        return values.reshape(-1, self._actions)
+    def reset(self) -> None:
+        self._state = self._blank_state()
+        self._awaiting.clear()
 
     def act(self, ask: Ask, explore: bool) -> np.ndarray:
-        self._state = self._state_after(ask.observation)
-        action = self._values(self._online, self._state[:, None]).argmax(axis=1)
+        self._state = self._state_after(self._state, ask.observation)
+        with torch.inference_mode():
+            action = self.online(self.tensor(self._state[:, None])).cpu().numpy()[:, 0].argmax(1)
         if explore:
             s = self.settings
             decay = math.exp(-self._steps / s.epsilon_steps)
             epsilon = s.epsilon_end + (s.epsilon_start - s.epsilon_end) * decay
             for node in (self.rng.random(action.size) < epsilon).nonzero()[0]:
                 action[node] = self.rng.integers(self._actions)
+            self._awaiting[ask.id] = self._state
         return action
 
+    def observe(self, observation: np.ndarray, action: np.ndarray, outcome: Outcome) -> None:
+        if outcome.reward is None:
+            self._awaiting.pop(outcome.id, None)
+
     def learn(self, observation: np.ndarray, action: np.ndarray, outcome: Outcome) -> None:
-        assert outcome.reward is not None and outcome.next_observation is not None
-        s = self.settings
+        assert outcome.reward is not None
+        s, state, following = (
+            self.settings,
+            self._awaiting.pop(outcome.id),
+            outcome.next_observation,
+        )
+        ended = outcome.terminal or following is None
         self._replay.add(
-            self._state,
-            action,
+            state,
+            action.astype(np.int64),
             outcome.reward.astype(np.float32),
-            self._state_after(outcome.next_observation),
-            np.full(action.size, 0 if outcome.terminal else s.discount, np.float32),
+            state if following is None else self._state_after(state, following),
+            np.full(action.size, 0 if ended else s.discount, np.float32),
         )
         self._steps += 1
-        if self._replay.added >= s.warm_up and self._steps % s.update_every == 0:
-            self._update()
+        if self._replay.added >= s.warm_up and self._replay.added % s.update_every == 0:
+            self.update()
         if self._steps % s.target_every == 0:
-            self._target.parameters[:] = self._online.parameters
+            move_towards(self.target, self.online, 1)
 
-    def _update(self) -> None:
-        s = self.settings
-        state, action, reward, following, discount = self._replay.sample(self.rng, s.batch)
-        best = self._values(self._target, following).max(axis=1)
-        values, chosen = self._values(self._online, state), (np.arange(action.size), action.ravel())
-        error = values[chosen] - (reward.ravel() + discount.ravel() * best)
-        # The sum of the nodes' mean losses gives each network the gradient that it has alone.
-        slope = np.zeros_like(values)
-        slope[chosen] = 2 / s.batch * error
-        self._adam.step(self._online.gradient(slope.reshape(self._copies, -1, self._actions)))
-        self._series = {"loss": float(error @ error) / error.size}
-
-    def series(self) -> dict[str, float]:
-        series, self._series = self._series, {}
-        return series
+    def update(self) -> None:
+        """One gradient step on a batch from the replay buffer."""
+        batch = Batch(*map(self.tensor, self._replay.sample(self.rng, self.settings.batch)))
+        self._series["loss"] = self.descend("loss", self.online, lambda: self.loss(batch))
 
     def state_dict(self) -> dict[str, Any]:
-        return {"network": self._online.save(), "steps": self._steps}
+        return {"network": self.online.state_dict(), "steps": self._steps}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self._online.load(state["network"])
-        self._target.load(state["network"])
+        self.online.load_state_dict(state["network"])
+        self.target.load_state_dict(state["network"])
         self._steps = state["steps"]

@@ -1,72 +1,97 @@
 """DTGR (Zhang and Qiu): one deep Q-network, shared by all nodes, that values each possible hop."""
 
+import math
 from typing import Any
 
 import numpy as np
+import torch
 from pydantic import Field
+from torch import Tensor, nn
 
 from netduel.interface import Ask, Outcome, Role
-from netduel.py_agents.adam import Adam
-from netduel.py_agents.agent import Agent
-from netduel.py_agents.network import Network, dense
+from netduel.py_agents.learner import Batch, Learner, LearnerSettings, frozen_copy, move_towards
+from netduel.py_agents.networks import mlp
 from netduel.py_agents.replay import Replay
-from netduel.settings import Settings
 
 
-class DtgrSettings(Settings):
+class DtgrSettings(LearnerSettings):
     use_trust: bool = True
-    """Without it, the trust feature is zeroed and timed-out decisions are discarded."""
+    """Without trust, its feature is zeroed and timed-out decisions are discarded."""
     hidden: int = Field(32, ge=1, le=1024)
-    """Units in each of the two hidden layers."""
+    """The number of units in each of the two hidden layers."""
     learning_rate: float = Field(1e-3, gt=0, le=1)
-    """Of Adam."""
+    """The learning rate of the Adam optimiser."""
     discount: float = Field(0.99, ge=0, le=1)
-    """Of the same packet's value at the next node."""
+    """The discount factor of the same packet's value at the next node."""
     epsilon: float = Field(0.05, ge=0, le=1)
     """The share of random hops in training."""
     reward_scale: float = Field(0.1, gt=0, le=10)
-    """Keeps the values near 1."""
+    """A factor on the rewards, which keeps the network's values near 1."""
     batch: int = Field(64, ge=1, le=4096)
-    """Transitions in an update."""
+    """The number of transitions in an update."""
     replay: int = Field(2000, ge=1, le=10**6)
-    """Transitions kept."""
+    """The number of transitions in the replay buffer."""
     warm_up: int = Field(200, ge=1)
-    """Transitions before the first update."""
+    """The number of transitions before the first update."""
     update_every: int = Field(4, ge=1)
-    """Transitions between updates."""
+    """The number of transitions between updates."""
     target_every: int = Field(100, ge=1)
-    """Updates between copies to the target network."""
+    """The number of updates between copies to the target network."""
     averaging: float = Field(0.002, gt=0, le=1)
     """The rate, per update, of the running average of the weights that evaluation uses."""
 
 
-class Dtgr(Agent):
-    """Deep Q-learning over a packet's hops, from each neighbour's features."""
+class Dtgr(Learner):
+    """Deep Q-learning over a packet's hops, from each neighbour's features.
+
+    Override `make_network` or `loss` to change it. In a batch, `observation` holds the chosen
+    neighbour's features. `next_observation` holds those of all the next node's neighbours, of which
+    `next_mask` marks the allowed ones.
+    """
 
     Settings = DtgrSettings
     settings: DtgrSettings
+    memory_settings = ("batch", "hidden", "replay")
+
+    def make_network(self, features: int, actions: int) -> nn.Module:
+        """A network from neighbours (batch, features) to their values (batch, actions = 1)."""
+        return mlp(features, self.settings.hidden, self.settings.hidden, actions)
+
+    def loss(self, batch: Batch) -> Tensor:
+        """The squared temporal-difference error: (r + discount max Q'(next hop) - Q(hop))^2."""
+        allowed = batch.next_mask
+        assert allowed is not None
+        values = torch.full(allowed.shape, -math.inf, device=self.device)
+        if allowed.any():
+            values[allowed] = self.target(batch.next_observation[allowed][None]).flatten()
+        best = torch.where(allowed.any(dim=2), values.amax(dim=2), 0)
+        value = self.online(batch.observation)[..., 0]
+        return nn.functional.mse_loss(value, batch.reward + batch.discount * best)
 
     def __init__(self, role: Role, settings: DtgrSettings, rng: np.random.Generator) -> None:
         super().__init__(role, settings, rng)
         self._columns = role.facts["features"]
-        self._kept = np.ones(self._columns.stop, np.float32)
+        features = self._columns.stop
+        self._kept = np.ones(features, np.float32)
         self._kept[role.facts["columns"]["trust"]] = settings.use_trust
-        sizes = self._kept.size, settings.hidden, settings.hidden, 1
-        self._online, self._target, self._average = (Network(*dense(1, *sizes)) for _ in range(3))
-        self._online.draw_weights(rng)
-        self._target.parameters[:] = self._average.parameters[:] = self._online.parameters
-        self._adam = Adam(self._online.parameters, settings.learning_rate)
+        self.online = self.build(lambda: self.make_network(features, 1), True, [features], 1)
+        self.target, self._average = frozen_copy(self.online), frozen_copy(self.online)
         self._replay = Replay(settings.replay)
         self._updates = 0
-        self._series: dict[str, float] = {}
+
+    @classmethod
+    def first_update(cls, settings: DtgrSettings) -> int:
+        return math.ceil(settings.warm_up / settings.update_every) * settings.update_every
 
     def _features(self, rows: np.ndarray) -> np.ndarray:
         return rows[..., self._columns] * self._kept
 
     def values(self, rows: np.ndarray, explore: bool = False) -> np.ndarray:
         """The value of each candidate, in units of the reward."""
-        network = self._online if explore else self._average
-        return network(self._features(rows)[None]).ravel() / self.settings.reward_scale
+        network = self.online if explore else self._average
+        with torch.inference_mode():
+            values = network(self.tensor(self._features(rows)[None]))
+        return values.cpu().numpy().ravel() / self.settings.reward_scale
 
     def act(self, ask: Ask, explore: bool) -> np.ndarray:
         assert ask.mask is not None
@@ -85,39 +110,32 @@ class Dtgr(Agent):
             following, mask = observation, np.zeros(observation.shape[:2], bool)
         self._replay.add(
             self._features(observation[0, action]),
+            action.astype(np.int64),
             (outcome.reward * s.reward_scale).astype(np.float32),
             self._features(following),
+            np.full(1, s.discount if mask.any() else 0, np.float32),
             mask,
         )
         if self._replay.added >= s.warm_up and self._replay.added % s.update_every == 0:
-            self._update()
+            self.update()
 
-    def _update(self) -> None:
+    def update(self) -> None:
+        """One gradient step on a batch from the replay buffer."""
         s = self.settings
-        chosen, reward, following, mask = self._replay.sample(self.rng, s.batch)
-        values = np.full(mask.shape, -np.inf, np.float32)
-        values[mask] = self._target(following[mask][None]).ravel()
-        best = np.where(mask.any(axis=2), values.max(axis=2), 0)
-        error = self._online(chosen) - (reward + s.discount * best)[..., None]
-        self._adam.step(self._online.gradient(2 / s.batch * error))
-        self._series = {"loss": float(np.vdot(error, error)) / s.batch}
-
+        batch = Batch(*map(self.tensor, self._replay.sample(self.rng, s.batch)))
+        self._series["loss"] = self.descend("loss", self.online, lambda: self.loss(batch))
         self._updates += 1
         if self._updates % s.target_every == 0:
-            self._target.parameters[:] = self._online.parameters
+            move_towards(self.target, self.online, 1)
         rate = max(s.averaging, 1 / self._updates)  # so that the random start leaves no trace
-        self._average.parameters += rate * (self._online.parameters - self._average.parameters)
-
-    def series(self) -> dict[str, float]:
-        series, self._series = self._series, {}
-        return series
+        move_towards(self._average, self.online, rate)
 
     def state_dict(self) -> dict[str, Any]:
-        networks = {"online": self._online.save(), "average": self._average.save()}
+        networks = {"online": self.online.state_dict(), "average": self._average.state_dict()}
         return networks | {"updates": self._updates}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self._online.load(state["online"])
-        self._target.load(state["online"])
-        self._average.load(state["average"])
+        self.online.load_state_dict(state["online"])
+        self.target.load_state_dict(state["online"])
+        self._average.load_state_dict(state["average"])
         self._updates = state["updates"]

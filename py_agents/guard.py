@@ -37,7 +37,9 @@ class GuardedMjada(Mjada):
         return np.where(self._credit >= 0, learned, uniform)
 
     def observe(self, observation: np.ndarray, action: np.ndarray, outcome: Outcome) -> None:
-        assert outcome.next_observation is not None
+        super().observe(observation, action, outcome)
+        if outcome.next_observation is None:
+            return
         s, parts = self.settings, self.role.facts["parts"]
         free, ack = (outcome.next_observation[:, parts[name]] for name in ("free", "ack"))
         users, channels = free.shape

@@ -1,6 +1,6 @@
 """Rules for channel hopping that need no training. Action 0 is silence, and c + 1 is channel c."""
 
-import itertools
+from collections import deque
 
 import numpy as np
 
@@ -56,9 +56,8 @@ class Cycle(Agent):
         free, nodes = self.role.facts["parts"]["free"], self.role.nodes
         channels = free.stop - free.start
         starts = np.arange(nodes) * channels // nodes
-        self._pattern = itertools.cycle(
-            [(starts + slot) % channels + 1 for slot in range(channels)]
-        )
+        self._pattern = deque((starts + slot) % channels + 1 for slot in range(channels))
 
     def act(self, ask: Ask, explore: bool) -> np.ndarray:
-        return next(self._pattern)
+        self._pattern.rotate(-1)
+        return self._pattern[-1]

@@ -23,7 +23,7 @@ class Replay:
                     f"A replay of {self._capacity:,} transitions would take {size / 2**30:.0f} GB, "
                     f"and the limit is {MAX_BYTES // 2**30}. Lower the agent's setting 'replay'."
                 )
-            self._columns = [np.empty((self._capacity, *v.shape), v.dtype) for v in values]
+            self._columns = [np.zeros((self._capacity, *v.shape), v.dtype) for v in values]
         row = self.added % self._capacity
         for column, value in zip(self._columns, values, strict=True):
             column[row] = value

@@ -11,10 +11,9 @@ from hypothesis import settings
 
 from netduel.analysis.report import sections_for
 from netduel.analysis.runs import collect
-from netduel.experiments.execution import execute
+from netduel.experiments.execution import RunOptions, execute
 from netduel.experiments.request import Request
 from netduel.experiments.resolver import resolve
-from netduel.ns3_scenarios.runtime.simulation import Options
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -34,7 +33,7 @@ def play(tmp_path):
         execute(
             resolve(scenario, Request(agents, values, seed, steps, eval_steps)),
             out,
-            options=Options(pcap=pcap),
+            options=RunOptions(pcap=pcap),
         )
         return out, json.loads((out / "run.json").read_text())
 

@@ -29,12 +29,10 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
 
 
 @contextlib.contextmanager
-def progress_bars(
-    hidden: bool = False, prefix: str = ""
-) -> Iterator[Callable[[str, float, float], None]]:
-    """Gives a function of a bar's name, the amount done and the total.
+def progress_bars(hidden: bool = False, prefix: str = "") -> Iterator[Callable[..., None]]:
+    """Gives a function of a bar's name, the amount done, the total and optionally a status.
 
-    In a log file, where nothing can be redrawn, it writes a line for each tenth.
+    In a log file, where nothing can be redrawn, it writes a line for each tenth, and each minute.
     """
     from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
@@ -44,31 +42,38 @@ def progress_bars(
         BarColumn(),
         TextColumn("{task.completed:,.0f}/{task.total:,.0f}"),
         TimeRemainingColumn(elapsed_when_finished=True),
+        TextColumn("{task.fields[status]}", markup=False),
     )
     tasks: dict[str, TaskID] = {}
     logged: dict[str, tuple[int, float]] = {}
     quiet = hidden or not errors.is_terminal
     with Progress(*columns, console=errors, disable=quiet, speed_estimate_period=3600) as bars:
 
-        def update(name: str, done: float, total: float) -> None:
+        def update(name: str, done: float, total: float, status: str = "") -> None:
             if (name := prefix + name) not in tasks:
-                tasks[name] = bars.add_task(name, total=total, completed=int(done))
+                tasks[name] = bars.add_task(name, total=total, completed=int(done), status="")
                 logged[name] = (0, bars.get_time())
-            bars.update(tasks[name], completed=done, total=total)
+            bars.update(tasks[name], completed=done, total=total, status=status)
             tenth, now = int(10 * done / total), bars.get_time()
-            if quiet and not hidden and tenth > logged[name][0] and now > logged[name][1] + 2:
+            pause_s = 2 if tenth > logged[name][0] else 60
+            if quiet and not hidden and now > logged[name][1] + pause_s:
                 logged[name] = (tenth, now)
                 left = bars.tasks[tasks[name]].time_remaining
                 hint = f", about {left:.0f} s left" if left else ""
-                errors.print(f"{name}: {done:,.0f}/{total:,.0f}{hint}")
+                errors.print(
+                    f"{name}: {done:,.0f}/{total:,.0f}{hint}" + (status and f"; {status}"),
+                    soft_wrap=True,
+                )
 
         yield update
 
 
 @contextlib.contextmanager
-def phase_bars(label: str, hidden: bool = False) -> Iterator[Callable[[Phase, float], None]]:
+def phase_bars(label: str, hidden: bool = False) -> Iterator[Callable[[Phase, float, str], None]]:
     with progress_bars(hidden) as update:
-        yield lambda phase, done: update(f"{label} {phase.name}", done, phase.length)
+        yield lambda phase, done, status: update(
+            f"{label} {phase.name}", done, phase.length, status
+        )
 
 
 def print_run(run: "Run") -> None:

@@ -23,15 +23,14 @@ def evaluate(
 ) -> None:
     """Evaluate a saved run's trained agent, in the same world or in another."""
     from netduel.cli.display import phase_bars, print_run
-    from netduel.experiments.execution import execute
+    from netduel.experiments.execution import RunOptions, execute
     from netduel.experiments.plans.evaluation import plan_evaluation
     from netduel.experiments.validation import parse_assignments
-    from netduel.ns3_scenarios.runtime.simulation import Options
     from netduel.store.record import read_run
 
     values = parse_assignments(assignments or [])
     agents = {DEFENDER: agent, ATTACKER: attacker}
     spec = plan_evaluation(read_run(run), agents, values, seed, eval_steps, scenario)
     with phase_bars(spec.label) as progress:
-        finished = execute(spec, out, progress, Options(pcap=pcap, timeout_s=timeout))
+        finished = execute(spec, out, progress, RunOptions(pcap, timeout))
     print_run(finished)

@@ -24,6 +24,9 @@ Pcap = Annotated[
     bool, Option("--pcap", help="Keep the frames, the flows, each packet's fate and the events.")
 ]
 Timeout = Annotated[float, Option(min=0.1, help="Seconds that one step may take.")]
+CheckpointEvery = Annotated[
+    float, Option(min=0.1, metavar="SECONDS", help="The time between two checkpoints of the run.")
+]
 Jobs = Annotated[int | None, Option(min=1, help="Runs at once; one for each core unless given.")]
 Slurm = Annotated[bool, Option("--slurm", help="Run as Slurm job arrays.")]
 Redo = Annotated[

@@ -1,6 +1,5 @@
 """What both views share: checked parameters, seeded episodes, and the sides that agents play."""
 
-import copy
 import dataclasses
 import secrets
 from collections.abc import Mapping
@@ -9,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from netduel.experiments import variation
 from netduel.experiments.loaded_run import LoadedRun
+from netduel.experiments.parameters import Values, spaces_of
+from netduel.experiments.phases import PhaseMaker
 from netduel.experiments.request import OUTSIDE, Request
 from netduel.experiments.resolver import Resolver
-from netduel.interface import ATTACKER, DEFENDER, UserError
-from netduel.ns3_scenarios.runtime.actions import ActionError
+from netduel.interface import ATTACKER, DEFENDER, ROLES, AgentError, Phase, UserError
 from netduel.ns3_scenarios.runtime.simulation import Options, Step
 
 
@@ -50,9 +51,9 @@ class View:
                 "next observation come later. Write a netduel.Agent instead."
             )
         agents = {DEFENDER: OUTSIDE, ATTACKER: OUTSIDE if attacker is True else attacker or None}
-        self._request = Request(agents, values, steps=steps, eval_steps=steps)
+        self._request = Request(agents, values, steps=steps, eval_steps=steps, frozen=ROLES)
         self._usual = LoadedRun(self._resolver.resolve(self._request))
-        self._resolver.refuse_unread()
+        self._resolver.unread.refuse()
         roles, both = self._usual.roles(), attacker in (True, None)
         self.roles = {name: role for name, role in roles.items() if both or name == DEFENDER}
         """The caller's."""
@@ -66,35 +67,48 @@ class View:
     ) -> dict[str, Result]:
         """A seed starts its sequence of episodes again; None goes on to the next one.
 
-        `options` are parameters for this episode alone.
+        `options` are parameters for this episode alone. They may also hold `vary` and
+        `vary_layout`, which draw as they do in a run.
         """
-        loaded = self._with_options(options) if options else self._usual
-        self.seed, self.episode = (self.seed, self.episode + 1) if seed is None else (seed, 0)
+        following = (self.seed, self.episode + 1) if seed is None else (seed, 0)
+        loaded = self._with_options(options, *following) if options else self._usual
+        self.seed, self.episode = following
         self.last, self.steps = None, 0
         first = loaded.spec.phases[0]
-        phase = dataclasses.replace(first, streams="train")
+        phase = dataclasses.replace(
+            first, streams="train", vary_layout=bool(options and options.get("vary_layout"))
+        )
         step = self.simulation.reset(loaded.params(first), self.seed, phase, self.episode)
-        self._opponents = loaded.players(self.seed, only=ATTACKER) if self._has_opponent else {}
+        self._opponents = (
+            {ATTACKER: loaded.guest(ATTACKER, self.seed)} if self._has_opponent else {}
+        )
         for player in self._opponents.values():
             player.begin("train", self.episode, learning=True)
         self._seen: dict[str, np.ndarray] = {}
         return self._results(step)
 
-    def _with_options(self, options: Mapping[str, Any]) -> LoadedRun:
-        usual, resolver = self._usual.spec, self._resolver
-        request = dataclasses.replace(self._request, values={**self._request.values, **options})
+    def _with_options(self, options: Mapping[str, Any], seed: int, episode: int) -> LoadedRun:
+        usual, resolver, values = self._usual.spec, self._resolver, dict(options)
+        values.pop("vary_layout", None)
+        if vary := values.pop("vary", None):
+            asked = Request(vary=vary)
+            kind, located = resolver.scenario.kind, Values(resolver.locate)
+            varied = PhaseMaker(
+                kind, asked, usual.params | values, located, resolver.unread
+            ).varied()
+            values |= variation.draw(Phase("train", True, 1, vary=varied), seed, episode)
+        request = dataclasses.replace(self._request, values={**self._request.values, **values})
         spec = resolver.resolve(request)
-        resolver.refuse_unread(options)
+        resolver.unread.refuse(values)
         if spec.attributes != usual.attributes:
             raise UserError("reset() cannot change ns-3's attributes. Make a new environment.")
-        if resolver.spaces(spec.params) != resolver.spaces(usual.params):
+        before, after = (spaces_of(resolver.scenario.kind, own.params) for own in (usual, spec))
+        if before != after:
             raise UserError(
-                f"reset() cannot set {', '.join(options)}, because the spaces would change. "
+                f"reset() cannot set {', '.join(values)}, because the spaces would change. "
                 "Make a new environment."
             )
-        loaded = copy.copy(self._usual)
-        loaded.spec = spec
-        return loaded
+        return self._usual.like(spec)
 
     def step(self, actions: Mapping[str, Any]) -> dict[str, Result]:
         if self.last is None or self.last.totals is not None:
@@ -105,13 +119,13 @@ class View:
                 name: p.act(asks[name]) for name, p in self._opponents.items() if name in asks
             }
             step = self.simulation.step(theirs | dict(actions))
-        except ActionError as error:
-            agent = f"Agent '{self._usual.spec.agents[error.role].label}', step"
-            when = "Step" if error.role in self.roles else agent
+            for name, player in self._opponents.items():
+                player.settle(step.outcomes.get(name, []))
+        except AgentError as error:
+            opponent = self._opponents.get(error.role or "")
+            when = f"Agent '{opponent.label}', step" if opponent else "Step"
             raise UserError(f"{when} {self.steps} of the episode: {error}") from None
         self.steps += 1
-        for name, player in self._opponents.items():
-            player.settle(step.outcomes.get(name, []))
         return self._results(step)
 
     def _results(self, step: Step) -> dict[str, Result]:

@@ -22,7 +22,12 @@ from netduel.store.digests import digest_of, digest_of_value
 _OURS = "netduel/"
 _COMPUTING = ("netduel.ns3_scenarios.", "netduel.py_agents.", "netduel.external.gymnasium_")
 """The modules whose edits can change results. The loop's are counted apart."""
-_LOOP = ("experiments/loop.py", "experiments/player.py", "experiments/recorder.py")
+_LOOP = (
+    "experiments/loop.py",
+    "experiments/player.py",
+    "experiments/recorder.py",
+    "experiments/variation.py",
+)
 _NUMERICAL = ("numpy", "torch")
 """The libraries that count for netduel's own modules. For a user's, all do."""
 

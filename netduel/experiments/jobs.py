@@ -6,8 +6,9 @@ from typing import Any, Protocol
 
 from netduel.experiments.executors.slurm_table import SlurmTable
 from netduel.experiments.resolver import Resolver
+from netduel.interface import DEFAULT_CHECKPOINT_S, DEFAULT_TIMEOUT_S
 from netduel.store.record import Run
-from netduel.store.spec import RunSpec
+from netduel.store.spec import RunSpec, Training
 
 Finished = Callable[[str], Run | None]
 """From a job's folder to its run, or None if it has not finished."""
@@ -38,6 +39,9 @@ class Job:
     pool: str | None = None
     """Names the jobs whose results the plan itself combines, and which so need the same code."""
 
+    init: Training | None = None
+    """The trained defender that it starts from, if that comes from outside the plan."""
+
     @property
     def options(self) -> Sequence[RunSpec]:
         return self.run.options if isinstance(self.run, Choice) else [self.run]
@@ -45,6 +49,16 @@ class Job:
     @property
     def labels(self) -> list[str]:
         return [agent.label for agent in self.options[0].agents.values()]
+
+
+@dataclass(frozen=True)
+class PlanOptions:
+    """How a plan's runs are computed. None of this changes their results."""
+
+    timeout_s: float = DEFAULT_TIMEOUT_S
+    checkpoint_s: float = DEFAULT_CHECKPOINT_S
+    tensorboard: bool = False
+    slurm: SlurmTable = field(default_factory=SlurmTable)
 
 
 class Plan(Protocol):
@@ -55,8 +69,7 @@ class Plan(Protocol):
     is_duel: bool
     resolver: Resolver
     jobs: list[Job]
-    timeout_s: float
-    slurm: SlurmTable
+    options: PlanOptions
 
     def tuning(self, finished: Finished) -> list[dict[str, Any]]:
         """What the report says of each tuned agent."""

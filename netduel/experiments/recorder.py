@@ -33,6 +33,13 @@ class Recorder(Mapping[str, np.ndarray]):
         self._rows = 0
         self.totals: dict[str, Any] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without its file, which `attach` gives back."""
+        return {name: value for name, value in vars(self).items() if name != "_spill"}
+
+    def attach(self, spill: IO[bytes]) -> None:
+        self._spill = spill
+
     def add_step(self, row: Mapping[str, float]) -> None:
         names = tuple(row)
         places, values = self._open.get(names) or self._open.setdefault(
@@ -62,7 +69,7 @@ class Recorder(Mapping[str, np.ndarray]):
                 columns[name][places] = column
         offsets = {}
         for name, column in columns.items():
-            offsets[name] = self._spill.tell()
+            offsets[name] = self._spill.seek(0, os.SEEK_END)
             self._spill.write(column.data)
         self._spill.flush()
         self._blocks += [_Block(self._rows, offsets)] if self._rows else []

@@ -2,17 +2,17 @@
 
 import contextlib
 import dataclasses
+import math
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from netduel.experiments import provenance
-from netduel.experiments.execution import execute
-from netduel.experiments.loop import Progress
+from netduel.experiments.execution import RunOptions, execute
+from netduel.experiments.monitor import Progress
 from netduel.experiments.plans.evaluation import plan_evaluation
 from netduel.interface import UserError
-from netduel.ns3_scenarios.runtime.simulation import Options
 from netduel.store.packets import is_recorded
 from netduel.store.record import Run
 from netduel.store.staging import PARTIAL
@@ -42,7 +42,7 @@ def recorded_again(
         spec, learned_later = dataclasses.replace(spec, agents=new), False
     folder = near / (PARTIAL + uuid.uuid4().hex)
     try:
-        again = execute(spec, folder, progress, Options(pcap=True, timeout_s=timeout_s))
+        again = execute(spec, folder, progress, RunOptions(True, timeout_s, checkpoint_s=None))
         if not is_recorded(folder):
             raise UserError(
                 f"The scenario '{spec.scenario_use}' records no packets or events, so there is "
@@ -53,10 +53,15 @@ def recorded_again(
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def _differ(old: float | None, new: float | None) -> bool:
+    """Beyond the rounding of a network's outputs, which varies with the library and the machine."""
+    return old != new if old is None or new is None else not math.isclose(old, new, rel_tol=1e-5)
+
+
 def _difference(run: Run, again: Run, learned: bool) -> str | None:
     old, new = run.metrics["eval"], again.metrics["eval"]
     names = [*run.spec.display.headline, *old]
-    name = next((name for name in names if name in new and old.get(name) != new[name]), None)
+    name = next((name for name in names if name in new and _differ(old.get(name), new[name])), None)
     if name is None:
         return None
 

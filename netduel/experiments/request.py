@@ -1,6 +1,6 @@
 """What a user asks of one run, before any name is looked up."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,6 +25,13 @@ class Request:
     """Each adds a frozen phase under other parameters."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """By role, the agent's name in results, if not its own."""
+    episode_steps: int | None = None
+    """The length of each episode of training."""
+    vary: Mapping[str, Any] = field(default_factory=dict)
+    """Parameters that each episode of training draws anew: from a list, or from `LOW..HIGH`."""
+    vary_layout: bool = False
+    frozen: Collection[str] = ()
+    """The roles that are not meant to learn in this run, because they come trained."""
     base: RunSpec | None = None
     """A stored run, whose agents and values stand wherever this request names none."""
 

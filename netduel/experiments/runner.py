@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import itertools
+import logging
 import shlex
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -10,20 +11,24 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from netduel.experiments import provenance
+from netduel.experiments.execution import changes_since
 from netduel.experiments.executors import slurm
 from netduel.experiments.executors.local import run_locally
 from netduel.experiments.executors.task import Executor, Task, record_failure
 from netduel.experiments.jobs import Choice, Finished, Job, Plan
+from netduel.experiments.monitor import require_tensorboard
 from netduel.experiments.seed_check import refuse_fixed_seeds
-from netduel.interface import UserError, unknown
+from netduel.interface import DEFENDER, UserError, unknown
 from netduel.store import campaign_folder, identity, inputs
 from netduel.store.campaign_folder import Manifest
+from netduel.store.checkpoint import Checkpoint
 from netduel.store.files import FAILURE
 from netduel.store.record import Run, is_finished, read_run, run_in
 from netduel.store.spec import RunSpec
 
-Progress = Callable[[str, float, float], None]
-"""Told a stage's name, the runs done and its total."""
+_log = logging.getLogger("netduel")
+Progress = Callable[[str, float, float, str], None]
+"""Told a stage's name, the runs done, its total, and a run's running figures."""
 
 
 @dataclass(frozen=True)
@@ -63,27 +68,33 @@ def run_plan(
     plan: Plan,
     out: Path,
     choices: Choices | None = None,
-    progress: Progress = lambda stage, done, total: None,
+    progress: Progress = lambda stage, done, total, status: None,
 ) -> Summary:
     """Computes what `out` does not hold yet. A refusal comes before anything is changed."""
     choices = choices or Choices()
     executor: Executor = functools.partial(run_locally, at_once=choices.at_once)
     if choices.on_slurm:
         slurm.require_slurm()
-        executor = functools.partial(slurm.run_on_slurm, table=plan.slurm)
+        executor = functools.partial(slurm.run_on_slurm, table=plan.options.slurm)
+    if plan.options.tensorboard:
+        require_tensorboard()
     runner = _Runner(plan, out, executor, progress)
     try:
-        plan.resolver.refuse_unread()
+        plan.resolver.unread.refuse()
     except UserError:
         if not (choices.is_rerun or runner.holds_a_release()):
             raise
     todo = [job for job in plan.jobs if choices.redo or not is_finished(out / job.folder)]
-    checking = functools.partial(progress, "checking seeds")
-    refuse_fixed_seeds(plan, todo, checking, choices.at_once)
+    refuse_fixed_seeds(
+        plan, todo, lambda done, total: progress("checking seeds", done, total, ""), choices.at_once
+    )
     with campaign_folder.claimed(out):
         slurm.cancel_leftovers(out)
         try:
             return runner.run(choices.redo)
+        except KeyboardInterrupt:
+            _log.warning("Stopped. The work is kept in %s. The same command again continues.", out)
+            raise
         finally:
             campaign_folder.remove_unfinished(out)
 
@@ -121,6 +132,8 @@ class _Runner:
         planned = {id(spec): spec for job in plan.jobs for spec in job.options}
         for spec in [*planned.values(), *kept]:
             inputs.keep_inputs(out, spec)
+        for init in (job.init for job in plan.jobs if job.init):
+            inputs.keep_agent(out, init)
         manifest = self._manifest()
         campaign_folder.write_manifest(out, manifest, plan.text)
         self._summary.left_out = len({*(earlier.runs if earlier else ())} - {*manifest.runs})
@@ -159,12 +172,15 @@ class _Runner:
         kept: dict[str, RunSpec] = {}
         for job in self._plan.jobs:
             run, sources = self._finished(job.folder), {*job.agents_from.values()}
-            if not run or sources & anew or {*job.labels} & {*redo}:
+            is_begun = bool(run) or Checkpoint(self._out / job.folder).exists()
+            if not is_begun or sources & anew or {*job.labels} & {*redo}:
                 anew.add(job.folder)
-                going += [job.folder] if run else []
+                going += [job.folder] if is_begun else []
             elif said := min((self._changes(run, job, spec) for spec in job.options), key=len):
                 anew.add(job.folder)
                 stale[job.folder] = job, said
+            elif not run:
+                anew.add(job.folder)
             else:
                 present = provenance.where_now(run.spec, job.options[0])
                 kept[str(present.code)] = present
@@ -185,14 +201,19 @@ class _Runner:
 
     def _spec(self, job: Job, chosen: RunSpec) -> RunSpec:
         spec = dataclasses.replace(chosen, seed=job.seed)
+        spec = spec.with_training(DEFENDER, job.init) if job.init else spec
         for role, folder in job.agents_from.items():
             if not (source := self._finished(folder)):
                 raise UserError(f"Its {role} comes from {folder}, which failed.")
             spec = spec.with_training(role, source.training(role))
         return spec
 
-    def _changes(self, run: Run, job: Job, chosen: RunSpec) -> list[str]:
+    def _changes(self, run: Run | None, job: Job, chosen: RunSpec) -> list[str]:
+        """Of the job's finished run, or else of its checkpoint."""
         spec = self._spec(job, chosen)
+        if not run:
+            checkpoint = Checkpoint(self._out / job.folder)
+            return changes_since(checkpoint, spec) if checkpoint.exists() else []
         return identity.changes(run.spec, spec) + provenance.code_changes(run.spec, spec)
 
     def _refuse_stale(self, stale: Sequence[tuple[Job, list[str]]]) -> None:
@@ -229,10 +250,10 @@ class _Runner:
             try:
                 if not (chosen := self._choose(job)):
                     continue
-                if not run:
-                    todo.append((job, self._spec(job, chosen)))
-                elif len(job.options) > 1 and (said := self._changes(run, job, chosen)):
+                if len(job.options) > 1 and (said := self._changes(run, job, chosen)):
                     stale.append((job, said))
+                elif not run:
+                    todo.append((job, self._spec(job, chosen)))
             except UserError as error:
                 blocked.append((job, str(error)))
             wanted.append(job)
@@ -245,10 +266,14 @@ class _Runner:
             (self._out / job.folder / FAILURE).unlink(missing_ok=True)
         for job, cause in blocked:
             spec = dataclasses.replace(job.options[0], seed=job.seed)
-            record_failure(self._out, Task(job.folder, spec), cause)
+            record_failure(self._out, Task(job.folder, spec, self._plan.options), cause)
         if tasks := list(itertools.starmap(self._task, todo)):
-            self._progress(stage, 0, len(tasks))
-            self._executor(self._out, tasks, lambda done: self._progress(stage, done, len(tasks)))
+            self._progress(stage, 0, len(tasks), "")
+            self._executor(
+                self._out,
+                tasks,
+                lambda done, status: self._progress(stage, done, len(tasks), status),
+            )
         self._summary.runs += len(wanted)
         for job in wanted:
             if not is_finished(self._out / job.folder) and (run := run_in(self._out / job.folder)):
@@ -256,8 +281,7 @@ class _Runner:
 
     def _task(self, job: Job, spec: RunSpec) -> Task:
         siblings = self._siblings.get(Path(job.folder).parent, _Siblings(self._began))
-        timeout_s = self._plan.timeout_s
-        return Task(job.folder, spec, timeout_s, siblings.since, frozenset(siblings.known))
+        return Task(job.folder, spec, self._plan.options, siblings.since, frozenset(siblings.known))
 
 
 def _way_on(jobs: Iterable[Job]) -> str:

@@ -14,7 +14,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from netduel.experiments.executors.local import supervise
-from netduel.experiments.executors.task import Task
+from netduel.experiments.executors.task import Report, Task
 from netduel.experiments.jobs import Job, Plan
 from netduel.experiments.loading import load_scenario
 from netduel.interface import UserError
@@ -40,7 +40,7 @@ def refuse_fixed_seeds(
     longest = max(phase.length for spec in worlds.values() for phase in spec.phases)
     for done, spec in enumerate(worlds.values()):
         progress(done, len(worlds))
-        pair = [Task("", dataclasses.replace(spec, seed=seed), plan.timeout_s) for seed in seeds]
+        pair = [Task("", dataclasses.replace(spec, seed=seed), plan.options) for seed in seeds]
         steps = min(max(longest, _LEAST), _MOST)
         # Nearly every environment shows a difference within a glance.
         if _agree(pair, _GLANCE, at_once) and _agree(pair, steps, at_once):
@@ -62,7 +62,7 @@ def _agree(pair: Sequence[Task], steps: int, at_once: int | None) -> bool:
     return first is not None and first == second
 
 
-def _trace(steps: int, task: Task, report: Callable[[float], None]) -> bytes:
+def _trace(steps: int, task: Task, report: Report) -> bytes:
     spec, digest = task.spec, hashlib.sha256()
     scenario, phase = load_scenario(spec.scenario_use), spec.phase("eval")
     params = scenario.kind.Params.model_validate(spec.params | dict(phase.settings))
@@ -82,6 +82,6 @@ def _trace(steps: int, task: Task, report: Callable[[float], None]) -> bytes:
             for part in (*seen, *(outcome.reward for outcome in outcomes), episode):
                 digest.update(b"" if part is None else np.asarray(part).tobytes())
             if (now := time.monotonic()) > next_report:
-                report(0.0)  # a sign of life
+                report(0, "")  # a sign of life
                 next_report = now + 0.1
     return digest.digest()

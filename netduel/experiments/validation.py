@@ -54,15 +54,21 @@ def validate(model: type[M], values: Mapping[str, Any], kind: str) -> M:
     raise UserError(f"The {kind} '{name}' cannot be {shown}: {reason[0].lower()}{reason[1:]}.")
 
 
-def parse_assignments(assignments: list[str]) -> dict[str, Any]:
+def checked_range(name: str, value: int, low: int, high: int) -> int:
+    if not low <= value <= high:
+        raise UserError(f"{name} must be from {low} to {high}, not {value}.")
+    return value
+
+
+def parse_assignments(assignments: list[str], option: str = "--set") -> dict[str, Any]:
     """Read `name=value` pairs. A value is JSON, `none` or else text."""
     values: dict[str, Any] = {}
     for assignment in assignments:
         name, equals, text = (part.strip() for part in assignment.partition("="))
         if not equals:
-            raise UserError(f"--set takes NAME=VALUE, not '{assignment}'.")
+            raise UserError(f"{option} takes NAME=VALUE, not '{assignment}'.")
         if name in values:
-            raise UserError(f"--set names '{name}' twice.")
+            raise UserError(f"{option} names '{name}' twice.")
         try:
             values[name] = text if name.startswith("ns3::") else json.loads(text)
         except ValueError:

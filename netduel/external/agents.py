@@ -1,12 +1,27 @@
 """A user's own agent: `path/to/file.py:ClassName`."""
 
+import inspect
 from pathlib import Path
+
+import pydantic
 
 from netduel.external import modules
 from netduel.external.paths import Locate
 from netduel.external.usage import Usage
 from netduel.interface import UserError, unknown
 from netduel.py_agents.agent import Agent
+
+_SIGNATURES = {
+    "__init__": ("role", "settings", "rng"),
+    "act": ("ask", "explore"),
+    "learn": ("observation", "action", "outcome"),
+    "observe": ("observation", "action", "outcome"),
+    "reset": (),
+    "series": (),
+    "state_dict": (),
+    "load_state_dict": ("state",),
+    "run_ended": ("metrics",),
+}
 
 
 def locate_agent(written: str, locate: Locate) -> str:
@@ -31,7 +46,24 @@ def load_agent(use: str) -> tuple[type[Agent], Usage]:
         raise unknown(f"class in {path.name}", name, classes)
     if not (isinstance(found, type) and issubclass(found, Agent)):
         raise UserError(f"{name} in {path.name} must be a subclass of netduel.Agent.")
-    for member in ("given", "acting_settings"):
-        if isinstance(words := getattr(found, member), str):
-            raise UserError(f'{name} in {path.name}: {member} must be a tuple, as in ("{words}",).')
+    _check(found, f"{name} in {path.name}")
     return found, loaded.usage.copy()
+
+
+def _check(kind: type[Agent], title: str) -> None:
+    if kind.__abstractmethods__:
+        raise UserError(
+            f"{title} lacks {', '.join(f'{n}()' for n in sorted(kind.__abstractmethods__))}."
+        )
+    if not (isinstance(kind.Settings, type) and issubclass(kind.Settings, pydantic.BaseModel)):
+        raise UserError(f"{title}: Settings needs a base, as in class Settings(netduel.Settings).")
+    for method, arguments in _SIGNATURES.items():
+        if inspect.isfunction(function := inspect.getattr_static(kind, method)):
+            try:
+                inspect.signature(function).bind("self", *arguments)
+            except TypeError:
+                wanted = ", ".join(["self", *arguments])
+                raise UserError(f"{title}: {method} must take ({wanted}).") from None
+    for member in ("given", "acting_settings"):
+        if isinstance(words := getattr(kind, member), str):
+            raise UserError(f'{title}: {member} must be a tuple, as in ("{words}",).')

@@ -13,6 +13,7 @@ import gymnasium
 import numpy as np
 import pydantic
 
+from netduel.bridge.ns3ai.env import Ns3AiEnv
 from netduel.external.gymnasium_spaces import Translation
 from netduel.external.modules import USER_MODULE
 from netduel.interface import DEFENDER, Ask, Outcome, Phase, Role, UserError, unknown
@@ -30,7 +31,7 @@ _LABELS = {
     "last_return": "Return of the latest episode",
 }
 _RESERVED = ("phase", "episode", "clock", "reward", "last_return")
-_OPTIONS = ("steps", "eval_steps", "lower_is_better")
+_OPTIONS = ("steps", "eval_steps", "lower_is_better", "repeatable")
 _NUMBERS = (int, float, np.integer, np.floating, np.bool_)
 
 
@@ -44,6 +45,7 @@ class GymnasiumScenario(BaseScenario[Settings]):
     headline = ("episode_return", "mean_reward")
     curves = ("last_return", "reward")
     refills = True
+    asks_once_per_unit = True
     make: ClassVar[Callable[..., gymnasium.Env]]
 
     def new_env(self) -> gymnasium.Env:
@@ -57,6 +59,11 @@ class GymnasiumScenario(BaseScenario[Settings]):
 
     def roles(self) -> dict[str, Role]:
         return {DEFENDER: self.translation().role}
+
+    def running_metric(self, means: Mapping[str, float]) -> Metrics:
+        name = self.headline[0]
+        series = "last_return" if name == "episode_return" else name.partition("_")[2]
+        return {name: means[series]}
 
     def metrics(self, series: Series, totals: Mapping[str, Any]) -> Metrics:
         episodes = series["episode"].astype(int)
@@ -115,6 +122,12 @@ class EnvSimulation:
         self._kind = kind
         self._env: gymnasium.Env | None = None
         self._ask: Ask | None = None
+        self._last_return = math.nan
+
+    @property
+    def starts_afresh(self) -> bool:
+        """Any other environment may keep something between episodes, as many wrappers do."""
+        return type(self._env) is Ns3AiEnv
 
     def reset(
         self, params: Settings, seed: int, phase: Phase, episode: int = 0, length: int | None = None
@@ -123,12 +136,15 @@ class EnvSimulation:
         key = 1 + stream_key(seed, phase.streams or phase.name, episode) % (2**31 - 1)
         random.seed(key)  # for environments that draw from the global generators
         np.random.seed(key)  # noqa: NPY002
-        if episode == 0 or self._env is None:
+        if episode == 0 or self._env is None or params != self.scenario.params:
             self.close()
             self.scenario = self._kind(params)
             self.roles, self._translation = self.scenario.roles(), self.scenario.translation()
-            self._env, self._last_return = self.scenario.new_env(), math.nan
+            self._env = self.scenario.new_env()
+        if episode == 0:
+            self._last_return = math.nan
         observation, _ = self._unpack(self._env.reset(seed=key), "reset", "observation, info")
+        self._episode_length = phase.episode_length
         self._length, self._return = length or phase.longest_episode, 0.0
         self._ask = Ask(0, self._translation.to_row(observation))
         return Step(math.nan, 0, {DEFENDER: self._ask}, {}, {}, None)
@@ -146,7 +162,7 @@ class EnvSimulation:
         if earned is None or not math.isfinite(earned):
             raise UserError(f"{self._kind.name} gave the reward {reward!r} at step {ask.id}.")
         self._return += earned
-        if finished := bool(terminated or truncated):
+        if finished := bool(terminated or truncated or clock == self._episode_length):
             self._last_return = self._return
         series = dict(_numbers_in(info)) | {"reward": earned, "last_return": self._last_return}
         seen = self._translation.to_row(observation)

@@ -82,6 +82,11 @@ def load(path: Path) -> Loaded:
     return _loaded[path]
 
 
+def modules_of(path: Path | None) -> dict[str, ModuleType]:
+    """A loaded file's module, and the user's modules that it imported. None has none."""
+    return _loaded[path].helpers if path else {}
+
+
 def _users_modules() -> list[str]:
     return [name for name in sys.modules if name.partition(".")[0] in _own_packages]
 
@@ -104,11 +109,11 @@ def _run(path: Path) -> Loaded:
 
 
 @contextlib.contextmanager
-def recording(*usages: Usage) -> Iterator[None]:
+def recording(*usages: Usage, since: float | None = None) -> Iterator[None]:
     """Watches users' code, and lets the next `load` forget the modules that it imports."""
     present = {*sys.modules}
     try:
-        with watching(*usages):
+        with watching(*usages, since=since):
             yield
     finally:
         modules = [use for usage in usages for use in usage.files.values() if use.module]

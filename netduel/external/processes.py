@@ -1,22 +1,42 @@
-"""Finds the executables and shared libraries behind the processes that a scenario has started."""
+"""The processes that users' code has started: what they have loaded, and how they are ended."""
 
 import contextlib
 import os
+import signal
+import time
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
 
-def descendants() -> set[int]:
-    """The processes below this one."""
+def descendants(ancestor: int | None = None) -> set[int]:
+    """The processes below this one, or below another."""
     children = defaultdict(list)
     for file in Path("/proc").glob("[0-9]*/stat"):
         with contextlib.suppress(OSError):
             children[int(file.read_bytes().rpartition(b")")[2].split()[1])].append(file.parent.name)
-    found = [os.getpid()]
+    found = [ancestor or os.getpid()]
     for pid in found:
         found += map(int, children[pid])
     return set(found[1:])
+
+
+def is_running(pid: int) -> bool:
+    try:
+        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[0] != b"Z"
+    except OSError:
+        return False
+
+
+def end(processes: Iterable[int], grace_s: float = 0.5) -> None:
+    """Asks them to end, so that they can clean up, and kills those that do not."""
+    left, deadline = [*processes], time.monotonic() + grace_s
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        for pid in left:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
+        while (left := [*filter(is_running, left)]) and time.monotonic() < deadline:
+            time.sleep(0.01)
 
 
 def loaded_files(processes: Iterable[int]) -> set[str]:

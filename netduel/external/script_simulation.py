@@ -38,10 +38,15 @@ class ScriptSimulation(ProgramSimulation):
     ) -> Step:
         if not (self.simulator.is_loaded or self.simulator.is_wrapped):
             self._rehearse(params, phase)
-        return super().reset(params, seed, phase, episode, length)
+        step = super().reset(params, seed, phase, episode, length)
+        self._read_journal()
+        return step
 
     def close(self) -> None:
         super().close()
+        self._read_journal()
+
+    def _read_journal(self) -> None:
         for line in self._journal:
             self._usage.add(Use(**json.loads(line)))
 

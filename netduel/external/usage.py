@@ -74,10 +74,13 @@ _busy = threading.local()
 
 
 @contextlib.contextmanager
-def watching(*usages: Usage) -> Iterator[None]:
-    """Adds to each usage what its code imports and opens in this block."""
+def watching(*usages: Usage, since: float | None = None) -> Iterator[None]:
+    """Adds to each usage what its code imports and opens in this block.
+
+    `since` is the time at which the run began, if that was before.
+    """
     _install()
-    _watches.append(watch := _Watch(usages, time.time_ns(), Path.cwd(), set()))
+    _watches.append(watch := _Watch(usages, int(1e9 * (since or time.time())), Path.cwd(), set()))
     try:
         yield
     finally:

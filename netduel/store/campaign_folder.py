@@ -5,13 +5,23 @@ import fcntl
 import shutil
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from netduel.interface import UserError
-from netduel.store.files import CAMPAIGN_FILE, FORMAT, INPUTS, MANIFEST, SET_ASIDE, read_versioned
+from netduel.store.checkpoint import Checkpoint
+from netduel.store.files import (
+    CAMPAIGN_FILE,
+    CHECKPOINT,
+    FORMAT,
+    INPUTS,
+    MANIFEST,
+    SET_ASIDE,
+    read_versioned,
+)
+from netduel.store.record import is_finished
 from netduel.store.staging import PARTIAL, refuse_occupied, replace_file, write_json
 
 _LOCK = ".lock"
@@ -67,11 +77,20 @@ def claimed(folder: Path) -> Iterator[None]:
 def remove_unfinished(folder: Path) -> None:
     for path in list(folder.rglob(PARTIAL + "*")):
         shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
+    for path in list(folder.rglob("*seed-*" + CHECKPOINT)):
+        checkpoint = Checkpoint(path.with_suffix(""))
+        if not checkpoint.exists() or is_finished(path.with_suffix("")):
+            checkpoint.remove()
 
 
-def set_aside(folder: Path, runs: Iterable[str]) -> None:
-    """Moves runs out of the results, together with the files that explain them."""
-    if not (runs := list(runs)):
+def set_aside(folder: Path, runs: Sequence[str]) -> None:
+    """Moves runs out of the results, together with the files that explain them.
+
+    An unfinished run is no result, and its checkpoint is removed.
+    """
+    for run in runs:
+        Checkpoint(folder / run).remove()
+    if not (runs := [run for run in runs if is_finished(folder / run)]):
         return
     (folder / SET_ASIDE).mkdir(exist_ok=True)
     aside = Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=folder / SET_ASIDE))

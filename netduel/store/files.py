@@ -11,6 +11,7 @@ from netduel.interface import UserError
 FORMAT = 2
 
 RESULT, FAILURE, STEPS = "run.json", "failure.json", "steps.parquet"
+DRAWS, CHECKPOINT, TENSORBOARD = "draws.parquet", ".checkpoint", "tensorboard"
 MANIFEST, CAMPAIGN_FILE = "campaign.json", "campaign.toml"
 TUNING, INPUTS, SET_ASIDE, SLURM = "tuning", "inputs", "set-aside", "slurm"
 STUDY, CLAIMS, DUEL = "study.json", "claims.json", "duel.json"

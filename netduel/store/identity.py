@@ -51,6 +51,12 @@ def identity_of(spec: RunSpec, phase: Phase) -> Identity:
             agent[TRAINED_WITH + name] = "none" if then is None else then
         agent["earlier training"] = _inherited(trained.run)
     agent["training phases"] = before
+    for own in before:  # the same again, for people to read
+        agent |= {f"varied {name}": among for name, among in own.get("vary", {}).items()}
+        agent |= {
+            "varied layout": own["vary_layout"] or None,
+            "episode steps": own.get("episode_length"),
+        }
     opponent = spec.agents[ATTACKER].trained if ATTACKER in spec.agents else None
     if opponent and not (trained and trained.saved and opponent.run == trained.run):
         agent["attacker's training"] = _whole_training(opponent.run)
@@ -70,7 +76,11 @@ def changes(old: RunSpec, new: RunSpec) -> list[str]:
     for role in old.agents.keys() & new.agents.keys():
         a, b = old.agents[role].trained, new.agents[role].trained
         if a and b and a.digest and b.digest and a.digest != b.digest:
-            said.append(f"the {role} was trained again")
+            said.append(f"the {role} starts from another trained agent")
+        elif bool(a and a.saved) != bool(b and b.saved) and not (old.release and role == ATTACKER):
+            said.append(
+                f"the {role} {'now starts' if b else 'no longer starts'} from a trained agent"
+            )
     return said
 
 
@@ -160,7 +170,12 @@ def _plan(spec: RunSpec) -> Table:
 
 def _phase(spec: RunSpec, phase: Phase) -> Table:
     own = dataclasses.asdict(phase) | {"frozen": [*phase.frozen]}
-    return _set(own | {"settings": _values(spec, phase.settings, "")})
+    vary = {
+        k: "{low}..{high}".format(**v) if isinstance(v, dict) else v for k, v in phase.vary.items()
+    }
+    return _set(
+        own | {"settings": _values(spec, phase.settings, ""), "vary": _values(spec, vary, "")}
+    )
 
 
 def _learning(spec: RunSpec, phases: Iterable[Phase]) -> list[Table]:

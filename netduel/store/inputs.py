@@ -10,8 +10,8 @@ from pathlib import Path
 
 from netduel.interface import UserError
 from netduel.store.digests import digest_of
-from netduel.store.files import INPUTS
-from netduel.store.spec import IN_WORKING_FOLDER, RunSpec
+from netduel.store.files import INPUTS, RESULT
+from netduel.store.spec import IN_WORKING_FOLDER, RunSpec, Training
 from netduel.store.staging import replacing, write_json
 
 LARGEST_COPY = 256 * 2**20
@@ -42,6 +42,13 @@ def keep_inputs(folder: Path, spec: RunSpec) -> None:
         for file in code.files.values():
             _keep(folder, Path(file.path), file.digest, may_link=True)
     _keep_imports(folder, spec)
+
+
+def keep_agent(folder: Path, trained: Training) -> None:
+    """Copies a trained agent that a run starts from, with the record of its run."""
+    file = Path(str(trained.file))
+    _keep(folder, file, str(trained.digest), may_link=False)
+    _keep(folder, file.with_name(RESULT), str(digest_of(file.with_name(RESULT))), may_link=False)
 
 
 def _keep(folder: Path, original: Path, digest: str, may_link: bool) -> None:

@@ -58,7 +58,7 @@ class Run:
             spec = earlier.run
         if role not in self.saved_agents:
             return Training(spec, saved=False)
-        file = agent_file(self.folder, role).resolve()
+        file = agent_file(self.folder, role).absolute()
         if not (digest := digest_of(file)):
             raise UserError(f"The trained agent {file} is missing.")
         return Training(spec, True, str(file), digest)

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from netduel.interface import UserError
 from netduel.store.campaign_folder import Manifest, read_manifest
-from netduel.store.files import INPUTS, MANIFEST, SET_ASIDE
+from netduel.store.checkpoint import Checkpoint
+from netduel.store.files import CHECKPOINT, INPUTS, MANIFEST, SET_ASIDE
 from netduel.store.identity import with_shared_code
 from netduel.store.record import Run, is_finished, run_in
 from netduel.store.staging import PARTIAL
@@ -16,6 +17,7 @@ from netduel.store.staging import PARTIAL
 OUTSIDE_GRID = "It is not in its campaign's present grid. Name its folder to include it."
 SERVES = "These runs tuned, trained or checked the agents, and are not the campaign's results."
 WAS_SET_ASIDE = "These runs were set aside, and computed again."
+UNFINISHED = "The run has not finished."
 BROKEN_LINK = "The link leads nowhere."
 HIDDEN = "A hidden folder is not searched. Name it to include its runs."
 BY_DESIGN = (SERVES, WAS_SET_ASIDE, HIDDEN)
@@ -67,6 +69,8 @@ class _Search:
         for child in sorted(folder.iterdir()):
             if not child.exists():
                 self.left_out[str(child)] = BROKEN_LINK
+            elif child.name.endswith(CHECKPOINT) and Checkpoint(child.with_suffix("")).exists():
+                self.left_out[str(child)] = UNFINISHED
             elif child.is_dir() and not child.name.startswith("."):
                 found.append(self.visit(child))
             elif child.is_dir() and not child.name.startswith(PARTIAL):

@@ -32,6 +32,7 @@ class Deception(Scenario[DeceptionParams]):
     unit = "stages"
     steps = 4_000
     eval_steps = 160
+    asks_once_per_unit = True
     headline = ("utility", "attacker_hold_fraction", "request_loss_fraction", "oracle_gap")
     curves = ("defender.reward", "period_s")
     labels: ClassVar = {
@@ -92,6 +93,9 @@ class Deception(Scenario[DeceptionParams]):
         period_s, *chosen = actions[DEFENDER][0].tolist()
         message["period_s"] = min(max(period_s, SHORTEST_PERIOD_S), LONGEST_PERIOD_S)
         message["decoys"] = np.uint32(round(chosen[0]) if chosen else self.params.decoys)
+
+    def running_metric(self, means: Mapping[str, float]) -> Metrics:
+        return {"utility": means["defender.reward"]}
 
     def metrics(self, series: Series, totals: Mapping[str, Any]) -> Metrics:
         return summarise(self.params, series)

@@ -29,6 +29,7 @@ class Intrusion(Scenario[IntrusionParams]):
     unit = "game packets"
     steps = 0
     eval_steps = 1_000_000
+    asks_once_per_unit = True
     headline = ("attack_rate", "inspect_rate", "missed_attack_rate", "settling_packets", "energy_j")
     curves = ("attack_probability", "inspect_probability")
     labels: ClassVar = {
@@ -97,6 +98,9 @@ class Intrusion(Scenario[IntrusionParams]):
 
     def totals(self, message: Message) -> dict[str, Any]:
         return field_totals(message, slice(self.params.malicious, None))
+
+    def running_metric(self, means: Mapping[str, float]) -> Metrics:
+        return {"attack_rate": ratio(means["attacks"], means["packets"])}
 
     def metrics(self, series: Series, totals: Mapping[str, Any]) -> Metrics:
         """Rates, amplitudes and payoffs cover the last quarter; counts and joules the whole."""

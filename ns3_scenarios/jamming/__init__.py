@@ -29,6 +29,7 @@ class Jamming(Scenario[JammingParams]):
     unit = "slots"
     steps = 15_000
     eval_steps = 5_000
+    asks_once_per_unit = True
     headline = ("success_rate", "jammed_share", "collision_share")
     curves = ("success",)
     labels: ClassVar = {
@@ -96,6 +97,9 @@ class Jamming(Scenario[JammingParams]):
         message["choice"] = actions[DEFENDER]
         if ATTACKER in actions:
             message["targets"] = actions[ATTACKER]
+
+    def running_metric(self, means: Mapping[str, float]) -> Metrics:
+        return {"success_rate": means["success"]}
 
     def metrics(self, series: Series, totals: Mapping[str, Any]) -> Metrics:
         success, switched = series["success"], series["switched"].mean()

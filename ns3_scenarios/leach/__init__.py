@@ -37,7 +37,9 @@ class Leach(Scenario[LeachParams]):
     Params = LeachParams
     unit = "rounds"
     steps = 0
+    learner_steps = 6_000  # three episodes
     eval_steps = 1_000_000
+    asks_once_per_unit = True
     headline = (*DEATHS, "delivery_ratio", "energy_per_reading_j")
     curves = ("alive",)
     labels: ClassVar = {**LABELS, "alive": "Nodes alive"}

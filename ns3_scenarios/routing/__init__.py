@@ -116,5 +116,8 @@ class Routing(Scenario[RoutingParams]):
         if actions:
             message["choice"] = actions[DEFENDER]
 
+    def running_metric(self, means: Mapping[str, float]) -> Metrics:
+        return {"delivery_ratio": means["delivered"]}
+
     def metrics(self, series: Series, totals: Mapping[str, Any]) -> Metrics:
         return summarise(series, totals, self.params.nodes)

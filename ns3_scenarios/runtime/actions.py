@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from netduel.interface import Ask, Role, UserError
+from netduel.interface import AgentError, Ask, Role
 
 
-class ActionError(UserError):
+class ActionError(AgentError):
     def __init__(self, role: str, fault: str) -> None:
         super().__init__(f"The {role}'s action {fault}.")
         self.role = role

@@ -17,6 +17,7 @@ _RECORDED_BY_US = {"phase", "episode", *(f"{role}.reward" for role in ROLES)}
 class ProgramSimulation:
     scenario: Scenario
     roles: dict[str, Role]
+    starts_afresh = True  # each episode is a new process
 
     def __init__(self, kind: type[Scenario], command: Sequence[str], options: Options) -> None:
         self._kind, self._options = kind, options
@@ -35,9 +36,12 @@ class ProgramSimulation:
         options = self._options
         is_only = phase.longest_episode == phase.length and not self._kind.refills
         stem = phase.file_stem(None if is_only else episode)
+        key = (seed, phase.streams or phase.name, episode)
         settings: dict[str, object] = {
-            "episode.run": stream_key(seed, phase.streams or phase.name, episode),
-            "episode.layout_run": stream_key(seed),
+            "episode.run": stream_key(*key),
+            "episode.layout_run": stream_key(*key, "layout")
+            if phase.vary_layout
+            else stream_key(seed),
             "episode.index": episode,
             "episode.length": length,
             "episode.output": options.output and options.output / stem,

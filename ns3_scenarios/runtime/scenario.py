@@ -70,6 +70,12 @@ class BaseScenario(ABC, Generic[P]):
     """Whether an episode that ends early is followed by another, for the rest of the phase."""
     checks_seeds: ClassVar[bool] = False
     """Whether a campaign or a duel first makes sure that two seeds give two different worlds."""
+    repeatable: ClassVar[bool] = True
+    """Whether a seed and the actions fix an episode. If not, a stopped run cannot be continued."""
+    asks_once_per_unit: ClassVar[bool] = False
+    """Whether a role decides at most once in each unit of the scenario's time."""
+    learner_steps: ClassVar[int | None] = None
+    """The default length of training for an agent that learns, if that is not `steps`."""
     presets: ClassVar[Mapping[str, Any]] = {}
     """In a user's scenario, a `Preset` for each agent's name besides the general ones."""
     simulation_class: ClassVar[Any] = None
@@ -93,6 +99,10 @@ class BaseScenario(ABC, Generic[P]):
     def phases(self, steps: int, eval_steps: int) -> list[Phase]:
         """One must be named `eval`. Those of length 0 are skipped."""
         return [Phase("train", True, steps), Phase("eval", False, eval_steps)]
+
+    def running_metric(self, means: Mapping[str, float]) -> Metrics:
+        """The headline figure for the progress bar, from the series' means over the last steps."""
+        return {self.curves[0]: means[self.curves[0]]}
 
     def duel_score(self) -> DuelScore | None:
         """None if no agent can play the attacker."""

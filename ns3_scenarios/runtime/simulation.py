@@ -53,6 +53,10 @@ class Simulation(Protocol):
     def roles(self) -> dict[str, Role]:
         """The roles of the latest episode."""
 
+    @property
+    def starts_afresh(self) -> bool:
+        """Whether an episode is sure to be independent of the phase's earlier ones."""
+
     def reset(
         self, params: Settings, seed: int, phase: Phase, episode: int = 0, length: int | None = None
     ) -> Step:

@@ -37,6 +37,7 @@ class Spoofing(Scenario[SpoofingParams]):
     unit = "steps"
     steps = 4_000
     eval_steps = 1_000
+    asks_once_per_unit = True
     headline = ("utility", "false_alarm_rate", "miss_rate")
     curves = ("threshold", "defender.reward")
     labels: ClassVar = {
@@ -132,13 +133,20 @@ class Spoofing(Scenario[SpoofingParams]):
         if ATTACKER in actions:
             message["share"] = actions[ATTACKER]
 
+    def running_metric(self, means: Mapping[str, float]) -> Metrics:
+        alice, false_alarms, eve, misses = (means[name] for name in COUNTS)
+        rates = ratio(false_alarms, alice), ratio(misses, eve), self._attack_rate(alice, eve)
+        return {"utility": payoff.utility(*rates)}
+
+    def _attack_rate(self, alice: float, eve: float) -> float:
+        return eve / (alice + eve) if self.params.eve else float(np.mean(self._attack_rates))
+
     def metrics(self, series: Series, totals: Mapping[str, Any]) -> Metrics:
         alice, false_alarms, eve, misses = (float(series[name].sum()) for name in COUNTS)
         false_alarm_rate = ratio(false_alarms, alice)
         miss_rate = ratio(misses, eve)
         lost = series["lost_frames"].sum()
-        share = eve / (alice + eve)
-        attack_rate = share if self.params.eve else float(np.mean(self._attack_rates))
+        attack_rate = self._attack_rate(alice, eve)
         return {
             "utility": payoff.utility(false_alarm_rate, miss_rate, attack_rate),
             "false_alarm_rate": false_alarm_rate,
@@ -147,6 +155,6 @@ class Spoofing(Scenario[SpoofingParams]):
             "mean_payoff": payoff.mean_payoff(alice, false_alarms, eve, misses),
             "error_cost": payoff.error_cost(alice, false_alarms, eve, misses),
             "mean_threshold": series["threshold"].mean(),
-            "spoofed_share": share,
+            "spoofed_share": eve / (alice + eve),
             "lost_share": lost / (lost + alice + eve),
         }

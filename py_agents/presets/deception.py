@@ -2,6 +2,7 @@
 
 from netduel.interface import DEFENDER
 from netduel.py_agents.preset import Preset
+from netduel.py_agents.presets.baselines import ppo
 
 _PAPER = {
     "input_centre": 0.105,
@@ -27,6 +28,7 @@ PRESETS = {
     "ddpg-linear": Preset(
         "The same on a linear scale.", "ddpg:Ddpg", _PAPER | {"action_scale": "linear"}
     ),
+    "ppo": ppo(),
     "q-learning": Preset("A table of stages by 13 periods.", "stage_q_learning:StageQLearning"),
     "random": _rule("Any period, uniform on a log scale.", "Random"),
     "fixed": _rule("The period that you set.", "Fixed"),

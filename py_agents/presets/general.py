@@ -1,11 +1,15 @@
 """The agents that a user's own scenario gets, each where its spaces fit."""
 
+import dataclasses
 from functools import partial
 
 from gymnasium import spaces
 
 from netduel.interface import DEFENDER, ROLES, Role
 from netduel.py_agents.preset import Needs, Preset
+from netduel.py_agents.presets.baselines import ppo
+
+_FINITE = (spaces.Discrete, spaces.MultiDiscrete, spaces.MultiBinary)
 
 
 def _bounded(space: spaces.Space) -> bool:
@@ -13,9 +17,10 @@ def _bounded(space: spaces.Space) -> bool:
 
 
 def _can_draw(role: Role) -> bool:
-    finite = (spaces.Discrete, spaces.MultiDiscrete, spaces.MultiBinary)
     actions = role.action_space
-    return isinstance(actions, finite) or (isinstance(actions, spaces.Box) and actions.is_bounded())
+    return isinstance(actions, _FINITE) or (
+        isinstance(actions, spaces.Box) and actions.is_bounded()
+    )
 
 
 def _can_choose(role: Role) -> bool:
@@ -35,6 +40,15 @@ _q_learner = partial(
     needs=Needs("a flat Box of observations and Discrete actions from 0", _can_choose),
 )
 
+
+def _can_sample(role: Role) -> bool:
+    actions = role.action_space
+    is_real = isinstance(actions, spaces.Box) and actions.low.dtype.kind == "f"
+    return isinstance(role.observation_space, spaces.Box) and (
+        is_real or isinstance(actions, _FINITE)
+    )
+
+
 PRESETS = {
     "random": Preset(
         "Uniformly drawn actions.",
@@ -45,6 +59,9 @@ PRESETS = {
     ),
     "dqn": _q_learner("One DQN for each node.", "dqn:Dqn"),
     "mjada": _q_learner("The same with an LSTM over the last few observations.", "mjada:Mjada"),
+    "ppo": dataclasses.replace(
+        ppo(ROLES), needs=Needs("a Box of observations, and discrete or real actions", _can_sample)
+    ),
     "ddpg": Preset(
         "DDPG, with one policy for all nodes.",
         "ddpg:Ddpg",

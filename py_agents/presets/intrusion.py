@@ -4,6 +4,7 @@ from functools import partial
 
 from netduel.interface import ATTACKER, DEFENDER, ROLES
 from netduel.py_agents.preset import Preset
+from netduel.py_agents.presets.baselines import ppo
 
 _learner = partial(Preset, algorithm="wpl:Wpl", roles=ROLES)
 _fixed = partial(Preset, algorithm="intrusion_rules:Fixed", roles=ROLES)
@@ -20,6 +21,7 @@ PRESETS = {
         settings={"prediction": 0, "weighted": False},
         default_for=(ATTACKER,),
     ),
+    "ppo": ppo(ROLES),
     "always": _fixed("Attacks, or inspects, every packet.", settings={"probability": 1}),
     "never": _fixed("Never attacks, or never inspects.", settings={"probability": 0}),
     "fixed": _fixed("One probability: 0.65 unless set.", settings={"probability": 0.65}),

@@ -2,6 +2,7 @@
 
 from netduel.interface import ATTACKER, DEFENDER
 from netduel.py_agents.preset import Preset
+from netduel.py_agents.presets.baselines import ppo
 
 
 def _scripted(pattern: str, summary: str) -> Preset:
@@ -21,6 +22,7 @@ PRESETS = {
         {"inputs": "free"},
         as_attacker=Preset("One DQN for each unit, on all that the jammer knows.", "dqn:Dqn"),
     ),
+    "ppo": ppo((DEFENDER, ATTACKER)),
     "guarded": Preset(
         "Ours: MJADA that hops uniformly once it is predicted.", "guard:GuardedMjada"
     ),

@@ -2,6 +2,7 @@
 
 from netduel.interface import DEFENDER
 from netduel.py_agents.preset import Preset
+from netduel.py_agents.presets.baselines import ppo
 
 
 def _protocol(name: str, summary: str) -> Preset:
@@ -16,6 +17,7 @@ PRESETS = {
         {"use_trust": False},
         {"trust_weight": 0},
     ),
+    "ppo": ppo(discount=0.99, standardise=False),
     "qgeo": Preset("Tables learned in flight; approximates QGeo.", "qgeo:Qgeo", trains=False),
     "trust-greedy": Preset(
         "The trusted neighbour nearest the destination.", "routing_rules:TrustGreedy", trains=False

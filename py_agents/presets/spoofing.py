@@ -2,6 +2,7 @@
 
 from netduel.interface import ATTACKER, DEFENDER
 from netduel.py_agents.preset import Preset
+from netduel.py_agents.presets.baselines import ppo
 
 # A noise of 1 is half the action's range: 0.05 on the threshold.
 _PAPER = {
@@ -45,6 +46,7 @@ PRESETS = {
         _FAST,
         {"reward": "loss", "train_attack_rates": (0, 0.2, 0.4, 0.4, 0.6)},
     ),
+    "ppo": ppo((DEFENDER, ATTACKER)),
     "fixed": Preset("The paper's baseline: always 0.07.", "spoofing_rules:Fixed", trains=False),
     "window": Preset(
         "The best threshold over the last 50 labelled steps.", "spoofing_rules:Window", steps=500

@@ -103,7 +103,7 @@ def test_users_agents_keep_their_own_helpers_and_answer_for_bad_actions(play, tm
 
 
 def test_a_folder_that_fills_during_the_run_loses_nothing(tmp_path):
-    def occupy(phase, done):
+    def occupy(phase, done, status):
         (tmp_path / "out").mkdir(exist_ok=True)
         (tmp_path / "out" / "theirs").touch()
 

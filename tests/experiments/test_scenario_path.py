@@ -24,6 +24,8 @@ from netduel.ns3_scenarios.runtime.simulation import Step
 from prize import PRIZE
 
 class Table:
+    starts_afresh = True
+
     def __init__(self, kind, options):
         pass
 

@@ -72,6 +72,10 @@ def test_a_stored_run_is_evaluated_and_replayed(name, tmp_path, capsys):
         pd.testing.assert_series_equal(
             new, old, rtol=1e-5
         )  # another processor may round differently
+        new, old = (pd.read_parquet(each.folder / "steps.parquet") for each in (again, run))
+        old = old[old.phase == "eval"].dropna(axis=1, how="all").drop(columns="phase")
+        # The same actions, and so the same steps.
+        pd.testing.assert_frame_equal(new[old.columns], old.reset_index(drop=True), rtol=1e-4)
     replay(DATA / name, tmp_path / "replay.html")
     assert (tmp_path / "replay.html").exists()
     assert "did not give the run's numbers" not in capsys.readouterr().out
@@ -92,7 +96,10 @@ def test_all_stored_results_are_reported_together(tmp_path):
 def test_a_stored_campaign_reruns_from_its_own_copies(name, tmp_path):
     source, out = DATA / "0.3.0" / name, tmp_path / "again"
     assert not run_plan(plan_rerun(source, out), out, Choices(is_rerun=True)).failures
-    assert compare(source, out) == (len(netduel.load_runs(source)), {}, [])
+    count, different, changed = compare(source, out)
+    # Today's learners start from other weights.
+    assert count == len(netduel.load_runs(source)) and all("dqn" in run for run in different)
+    assert not changed
 
 
 def test_a_stored_agent_of_the_users_is_evaluated_from_where_it_lies_now(tmp_path):

@@ -1,4 +1,6 @@
-"""Harms commands at random moments: python tests/faults/rounds.py CAMPAIGNS RUNS [SEED]
+"""Harms commands at random moments: python tests/faults/rounds.py CAMPAIGNS RUNS CONTINUED [SEED]
+
+CONTINUED is the number of runs, over all scenarios in turn, that are killed thrice and continued.
 
 It moves into namespaces of its own, where it inherits every orphan and has a small disk to fill.
 Commands are forks of this process, so that the moments fall in their work and not in imports.
@@ -39,8 +41,19 @@ CAMPAIGN_IMPORTS = [
 ]
 RUN_IMPORTS = [
     "netduel.py_agents.dqn",
-    "netduel.store.packet_logs",
-    "netduel.store.steps",
+    "netduel.store.run_folder",
+    "torch._dynamo",
+]
+SWARM = "--set=nodes=15 --set=area_m=800 --set=warm_up_s=2"
+FIELD = "--set=nodes=12 --set=head_share=0.25"
+CONTINUED = [
+    "jamming --agent=mjada --attacker=dqn --steps=1200 --eval-steps=500 --episode-steps=500 "
+    "--vary=sensing_error_db=0..9",
+    f"leach --agent=ppo --steps=500 --eval-steps=150 --set=agent.rollout=50 {FIELD}",
+    f"intrusion --eval-steps=30000 --set=malicious=4 {FIELD}",
+    "spoofing --agent=ddpg-fast --attacker=ppo --steps=500 --eval-steps=200 --set=change_at=400",
+    f"routing --agent=dtgr --steps=50 --eval-steps=15 --episode-steps=20 {SWARM}",
+    "deception --steps=330 --eval-steps=40 --set=stage_s=20 --set=pool=8 --set=chains=[1]",
 ]
 RUN_FAULTS = ["kill simulator", "kill command", "stop simulator", "pause", "ctrl-c", "fill disk"]
 CAMPAIGN_FAULTS = [*RUN_FAULTS, "kill agent", "stop agent", "kill helper"]
@@ -77,14 +90,17 @@ class Arena:
         self.out, self.log = self.disk / "out", folder / "log"
 
     def start(self, campaign, timeout_s):
-        from netduel.cli import main
-
         if campaign:
             (self.folder / "grid.toml").write_text(CAMPAIGN.format(timeout_s))
             words = ["campaign", self.folder / "grid.toml", "--jobs=2"]
         else:
             words = ["run", "jamming", "--agent=dqn", "--steps=200", "--eval-steps=100"]
             words += ["--pcap", f"--timeout={timeout_s}"]
+        return self.launch([*words, f"--out={self.out}"])
+
+    def launch(self, words):
+        from netduel.cli import main
+
         sys.stdout.flush()
         if pid := os.fork():
             os.setpgid(pid, pid)
@@ -95,7 +111,7 @@ class Arena:
             with self.log.open("w") as log:
                 os.dup2(log.fileno(), 1)
                 os.dup2(log.fileno(), 2)
-            sys.argv = ["netduel", *map(str, words), f"--out={self.out}"]
+            sys.argv = ["netduel", *map(str, words)]
             main()
         except SystemExit as end:
             status = end.code
@@ -118,10 +134,10 @@ class Arena:
                 time.sleep(0 if pid else 0.005)
         return status
 
-    def results(self):
+    def results(self, folder=None):
         """Every file of every folder that passes for a result, but for its timing."""
         found = {}
-        for record in self.disk.rglob("run.json"):
+        for record in (folder or self.disk).rglob("run.json"):
             if ".partial-" not in str(record):
                 files = {file.name: file.read_bytes() for file in record.parent.iterdir()}
                 files["run.json"] = json.loads(files["run.json"]) | {"timing": None}
@@ -160,6 +176,8 @@ class Arena:
         return False
 
     def play(self, campaign, rounds):
+        if not rounds:
+            return
         self.undisturbed(campaign)
         self.clear()
         seconds, expected, tally = self.undisturbed(campaign), self.results(), collections.Counter()
@@ -198,8 +216,43 @@ class Arena:
             assert self.results() == expected, "the resumed results differ"
         return "unharmed" if status == 0 else "resumed"
 
+    def continue_runs(self, rounds):
+        """On the real disk, since a replay buffer would fill the small one."""
+        out, expected, tally = self.folder / "continued" / "out", {}, collections.Counter()
+        for number in range(rounds):
+            line = CONTINUED[number % len(CONTINUED)]
+            words = ["run", *line.split(), "--pcap", "--checkpoint-every=0.2", f"--out={out}"]
+            if line not in expected:
+                before = time.monotonic()
+                assert self.await_all(self.launch(words)) == 0, self.log.read_text()
+                expected[line] = self.results(out.parent), time.monotonic() - before
+                shutil.rmtree(out)
+            files, seconds = expected[line]
+            logs, kills = "", 0
+            while kills < 3:
+                command = self.launch(words)
+                time.sleep(self.rng.uniform(0.1, 0.3 + 0.15 * kills) * seconds)
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(
+                        command, self.rng.choice([signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
+                    )
+                self.await_all(command)
+                logs, kills = logs + self.log.read_text(), kills + 1
+                if out.exists():  # it ended before the kill
+                    shutil.rmtree(out.parent)
+                    logs, kills, seconds = "", 0, 0.8 * seconds
+            status = self.await_all(self.launch(words))
+            logs += self.log.read_text()
+            is_right = self.results(out.parent) == files and [*out.parent.glob("[!.]*")] == [out]
+            if status or not is_right or "Traceback" in logs or "starts again" in logs:
+                sys.exit(f"Round {number}, {line}: status {status}, right: {is_right}\n{logs}")
+            tally[line.split()[0]] += logs.count("Continuing from")
+            shutil.rmtree(out.parent)
+        for scenario, count in tally.items():
+            print(f"{scenario}, continued from a checkpoint: {count}")
 
-def main(campaigns, runs, seed=0):
+
+def main(campaigns, runs, continued, seed=0):
     for name in CAMPAIGN_IMPORTS:
         importlib.import_module(name)
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -211,6 +264,7 @@ def main(campaigns, runs, seed=0):
             for name in RUN_IMPORTS:  # a campaign would load these in its fork server too
                 importlib.import_module(name)
             arena.play(False, runs)
+            arena.continue_runs(continued)
         finally:
             subprocess.run(["umount", "--lazy", arena.disk], check=True)
 

@@ -12,14 +12,27 @@ import pytest
 import netduel  # noqa: F401
 
 
-def test_each_kind_of_fault_loses_nothing():
+def rounds(*counts):
     probe = ["unshare", "--map-root-user", "--mount", "--pid", "--fork", "--mount-proc", "true"]
     if subprocess.run(probe).returncode:
         pytest.skip("needs user namespaces")
     script = Path(__file__).with_name("rounds.py")
-    done = subprocess.run([sys.executable, script, "9", "6"], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, script, *map(str, counts)], capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
-    assert len(done.stdout.splitlines()) == 15 and "resumed" in done.stdout
+    return done.stdout
+
+
+def test_each_kind_of_fault_loses_nothing():
+    tally = rounds(9, 6, 0)
+    assert len(tally.splitlines()) == 15 and "resumed" in tally
+
+
+@pytest.mark.long
+def test_in_every_scenario_a_run_that_is_killed_thrice_continues_to_the_same_files():
+    counts = [int(line.split()[-1]) for line in rounds(0, 0, 12).splitlines()]
+    assert len(counts) == 6 and all(counts)
 
 
 def test_resets_leave_no_descriptor_mapping_or_process(processes):

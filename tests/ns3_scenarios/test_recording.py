@@ -11,10 +11,9 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from netduel.experiments.execution import execute
+from netduel.experiments.execution import RunOptions, execute
 from netduel.experiments.request import Request
 from netduel.experiments.resolver import resolve
-from netduel.ns3_scenarios.runtime.simulation import Options
 from netduel.store import packet_logs
 
 SWARM = {"nodes": 25, "area_m": 1100, "flows": 8, "warm_up_s": 3, "abnormal_share": 0.3}
@@ -35,7 +34,7 @@ class Recorded:
     def __init__(self, out, case, pcap=True):
         scenario, agent, steps, eval_steps, values = CASES[case]
         spec = resolve(scenario, Request({"defender": agent}, values, 1001, steps, eval_steps))
-        execute(spec, out, options=Options(pcap=pcap))
+        execute(spec, out, options=RunOptions(pcap=pcap))
         self.out = out
         self.metrics = json.loads((out / "run.json").read_text())["metrics"]["eval"]
 

@@ -40,7 +40,7 @@ def test_it_learns_to_aim_and_survives_saving(nodes, tmp_path):
     torch.save(agent.state_dict(), tmp_path / "agent.pt")
     fresh.load_state_dict(torch.load(tmp_path / "agent.pt", weights_only=True))
     assert (aim(fresh, 100, False) == aim(agent, 100, False)).all()
-    with pytest.raises(RuntimeError, match="layers"):
+    with pytest.raises(RuntimeError, match="size mismatch"):
         make(hidden=(8,)).load_state_dict(agent.state_dict())
 
 
@@ -71,17 +71,17 @@ def test_it_pays_now_for_a_later_reward_only_if_it_looks_ahead(discount, termina
 
 def as_torch(network):
     layers = []
-    for layer in network.layers[::2]:
-        weight, bias = layer.weights["weight"][0], layer.weights["bias"][0, 0]
+    for layer in list(network)[::2]:
+        weight, bias = layer.weight[0].detach(), layer.bias[0, 0].detach()
         layers += [nn.Linear(*weight.shape), nn.ReLU()]
-        layers[-2].load_state_dict({"weight": torch.tensor(weight.T), "bias": torch.tensor(bias)})
+        layers[-2].load_state_dict({"weight": weight.T, "bias": bias})
     return nn.Sequential(*layers[:-1])
 
 
-def test_updates_are_those_of_torchs_autograd_and_adam():
+def test_updates_are_those_of_the_papers_algorithm():
     agent = make(warm_up=10**6, tau=0.2)
     aim(agent, 100, True)
-    actor, critic = as_torch(agent._actor).append(nn.Tanh()), as_torch(agent._critic)
+    actor, critic = as_torch(agent.actor).append(nn.Tanh()), as_torch(agent.critic)
     old_actor, old_critic = copy.deepcopy(actor), copy.deepcopy(critic)
     adams = {net: torch.optim.Adam(net.parameters(), 0.003) for net in (actor, critic)}
 
@@ -100,9 +100,9 @@ def test_updates_are_those_of_torchs_autograd_and_adam():
         for old, new in ((old_actor, actor), (old_critic, critic)):
             for target, online in zip(old.parameters(), new.parameters(), strict=True):
                 target.data.lerp_(online.data, 0.2)
-        agent._update()
+        agent.update()
 
-    ours = agent._actor, agent._critic, agent._target_actor, agent._target_critic
+    ours = agent.actor, agent.critic, agent.target_actor, agent.target_critic
     for mine, theirs in zip(ours, (actor, critic, old_actor, old_critic), strict=True):
         torch.testing.assert_close(as_torch(mine).state_dict(), theirs.state_dict())
 

@@ -3,12 +3,13 @@ import pytest
 import torch
 from gymnasium import spaces
 from numpy.random import default_rng
+from torch import nn
 
 from netduel.interface import Ask, Outcome, Role, UserError
 from netduel.py_agents.dqn import Dqn
-from netduel.py_agents.lstm import Lstm
 from netduel.py_agents.mjada import Mjada
-from netduel.py_agents.network import Network, dense
+from netduel.py_agents.networks import LastStep, PerNode, mlp
+from netduel.py_agents.stacked import Stacked, join
 
 ROLE = Role(2, spaces.Box(0, 1, (2,)), spaces.Discrete(2))
 
@@ -54,35 +55,91 @@ def test_values_converge_to_the_discounted_sum():
     agent, seen = make(Dqn, target_every=20, epsilon_end=1), np.ones((2, 2), np.float32)
     for t in range(600):
         agent.learn(seen, agent.act(Ask(t, seen), True), Outcome(t, np.array([1, 0.5]), seen))
-    values = agent._online(np.ones((2, 1, 2), np.float32))[:, 0]
+    values = agent.online(torch.ones(2, 1, 2))[:, 0].detach().numpy()
     assert values == pytest.approx(np.array([[2, 2], [1, 1]]), abs=0.05)
 
 
+class Double(Dqn):
+    def loss(self, batch):
+        best = self.online(batch.next_observation).argmax(2, keepdim=True)
+        later = self.target(batch.next_observation).gather(2, best)[..., 0]
+        value = self.online(batch.observation).gather(2, batch.action[..., None])[..., 0]
+        return nn.functional.mse_loss(value, batch.reward + batch.discount * later)
+
+
+class Unusual(Mjada):
+    def make_network(self, features, actions):
+        layers = [nn.Flatten(), nn.LazyLinear(16), nn.BatchNorm1d(16), nn.ReLU(), nn.Dropout(0.1)]
+        return nn.Sequential(*layers, nn.Linear(16, actions))
+
+
+@pytest.mark.parametrize(("algorithm", "lag"), [(Double, 0), (Unusual, 1)])
+def test_another_loss_or_any_ordinary_network_learns(algorithm, lag):
+    agent = make(algorithm)
+    name_the_cue(agent, 500, True, lag)
+    assert name_the_cue(agent, 200, False, lag) == 1
+
+
+@pytest.mark.parametrize(
+    ("member", "value", "message"),
+    [
+        ("make_network", lambda _, n, m: nn.GRU(n, m), "but this one gives a tuple"),
+        ("make_network", lambda _, n, m: nn.Linear(n, 9), r"to \(2, 2\), but this one gives the"),
+        ("make_network", lambda _, n, m: nn.Linear(9, m), r"the shape \(2, 2\) to .* fails"),
+        ("loss", lambda self, batch: self.online(batch.observation), "must be one number"),
+        ("loss", lambda self, batch: self.target(batch.observation).sum(), "has a gradient"),
+        ("loss", lambda self, batch: self.online(batch.observation).sum() / 0, "The loss is .*inf"),
+    ],
+)
+def test_a_mistake_in_a_variant_is_named(member, value, message):
+    with pytest.raises(UserError, match=message):
+        name_the_cue(make(type("Mine", (Dqn,), {member: value})), 50, True)
+
+
+@pytest.mark.parametrize("copies", [1, 3])
 @pytest.mark.parametrize("memory", [1, 4])
-def test_values_and_gradients_are_those_of_torchs_layers_for_each_node(memory):
-    network, rng = Network(Lstm(3, 5, 8), *dense(3, 8, 6, 2)), default_rng(0)
-    network.draw_weights(rng)
-    x, slope = (rng.normal(size=s).astype(np.float32) for s in [(3, 7, memory, 5), (3, 7, 2)])
-    values = network(x)
-    network.gradient(slope)
-    order = np.arange(32).reshape(4, 8)[[0, 1, 3, 2]].ravel()
-    for node in range(3):
-        lstm = torch.nn.LSTM(5, 8, batch_first=True)
-        head = torch.nn.Sequential(torch.nn.Linear(8, 6), torch.nn.ReLU(), torch.nn.Linear(6, 2))
-        theirs = [*list(lstm.parameters())[:3], *head.parameters()]
+def test_stacked_networks_have_the_values_and_gradients_of_torchs_own(memory, copies):
+    torch.manual_seed(0)
+    networks = [
+        nn.Sequential(LastStep(nn.LSTM(5, 8, batch_first=True)), *mlp(8, 6, 2))
+        for _ in range(copies)
+    ]
+    stacked, plain = join(networks), PerNode(networks)
+    assert isinstance(stacked, Stacked)
+    inputs, weights = torch.randn(3, 7, memory, 5), torch.randn(3, 7, 2)
+    torch.testing.assert_close(stacked(inputs), plain(inputs))
+    for network in networks:  # a stacked LSTM has one bias for torch's two
+        network[0].recurrent.bias_hh_l0.requires_grad_(False)
+    for network in (stacked, plain):
+        (network(inputs) * weights).sum().backward()
+        torch.optim.SGD(network.parameters(), 0.1).step()
+    torch.testing.assert_close(stacked(inputs), plain(inputs))
 
-        def ours(kind, node=node):
-            arrays = [a[node].T for layer in network.layers for a in getattr(layer, kind).values()]
-            return [torch.tensor(a[order] if i < 3 else a) for i, a in enumerate(arrays)]
 
-        lstm.bias_hh_l0.data.zero_()
-        for parameter, weights in zip(theirs, ours("weights"), strict=True):
-            parameter.data[:] = weights.view_as(parameter)
-        expected = head(lstm(torch.tensor(x[node]))[0][:, -1])
-        expected.backward(torch.tensor(slope[node]))
-        torch.testing.assert_close(torch.tensor(values[node]), expected)
-        for parameter, gradient in zip(theirs, ours("gradients"), strict=True):
-            torch.testing.assert_close(gradient.view_as(parameter), parameter.grad)
+def tied():
+    layer = nn.Linear(2, 2)
+    return nn.Sequential(layer, layer)
+
+
+def hooked():
+    network = mlp(2, 2)
+    network[0].register_forward_hook(lambda *passed: 2 * passed[2])
+    return network
+
+
+@pytest.mark.parametrize(
+    "network",
+    [
+        tied,
+        hooked,
+        lambda: mlp(2, 2).requires_grad_(False),
+        lambda: nn.Sequential(nn.Linear(2, 2, bias=False)),
+        lambda: nn.Sequential(nn.utils.parametrizations.spectral_norm(nn.Linear(2, 2))),
+        lambda: nn.Sequential(LastStep(nn.LSTM(2, 2, 2, batch_first=True))),
+    ],
+)
+def test_a_network_that_stacking_would_change_is_left_as_it_is(network):
+    assert isinstance(join([network(), network()]), PerNode)
 
 
 def test_a_replay_that_would_exhaust_memory_is_refused():

@@ -4,15 +4,17 @@ import math
 import shutil
 import signal
 import subprocess
+import sys
 import time
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
 from netduel.experiments.executors.local import run_locally
 from netduel.experiments.executors.slurm_table import SlurmTable
-from netduel.experiments.executors.task import Task, record_failure
+from netduel.experiments.executors.task import Report, Task, record_failure
+from netduel.experiments.supervision import STOP_SIGNALS
 from netduel.interface import UserError
 from netduel.store.files import FAILURE, SLURM
 from netduel.store.record import is_finished
@@ -40,9 +42,7 @@ def cancel_leftovers(out: Path) -> None:
             (submission / _ENDED).touch()
 
 
-def run_on_slurm(
-    out: Path, tasks: Sequence[Task], progress: Callable[[float], None], table: SlurmTable
-) -> None:
+def run_on_slurm(out: Path, tasks: Sequence[Task], progress: Report, table: SlurmTable) -> None:
     import submitit
 
     # Job ids can repeat, so each submission has its own folder and is known by that name.
@@ -67,7 +67,8 @@ def run_on_slurm(
         _watch(out, tasks, submission.name, progress)
         for job, share in zip(jobs, shares, strict=True):
             log = "\n".join((job.stderr() or "").strip().splitlines()[-10:])
-            cause = f"Slurm job {job.job_id} was cancelled, timed out or lost.\n{log}".strip()
+            cause = f"Slurm job {job.job_id} was cancelled, timed out or lost. "
+            cause = f"{cause}The same command again continues it.\n{log}".strip()
             for task in _unsettled(out, share):
                 record_failure(out, task, cause)
         (submission / _ENDED).touch()
@@ -81,7 +82,7 @@ def _unsettled(out: Path, tasks: Sequence[Task]) -> list[Task]:
     ]
 
 
-def _watch(out: Path, tasks: Sequence[Task], name: str, progress: Callable[[float], None]) -> None:
+def _watch(out: Path, tasks: Sequence[Task], name: str, progress: Report) -> None:
     """Asks the queue, which needs no accounting, so that a lost job is noticed anywhere."""
     waiting, failed_polls = tasks, 0
     while (queued := _is_queued(name)) is not False:
@@ -89,9 +90,9 @@ def _watch(out: Path, tasks: Sequence[Task], name: str, progress: Callable[[floa
         if failed_polls > _MAX_FAILED_POLLS:
             raise UserError("Slurm's squeue keeps failing. Run this again once it answers.")
         waiting = _unsettled(out, waiting)
-        progress(len(tasks) - len(waiting))
+        progress(len(tasks) - len(waiting), "")
         time.sleep(_POLL_S)
-    progress(len(tasks))
+    progress(len(tasks), "")
 
 
 def _is_queued(name: str) -> bool | None:
@@ -101,5 +102,12 @@ def _is_queued(name: str) -> bool | None:
 
 
 def _work(out: Path, tasks: Sequence[Task]) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # submitit would sit out a cancellation
-    run_locally(out, tasks, lambda done: None, at_once=1)
+    # submitit would sit out a cancellation, and put a job that timed out back into the queue.
+    def stop(*_: object) -> None:
+        for number in STOP_SIGNALS:  # a second one must not cut the checkpoint short
+            signal.signal(number, signal.SIG_IGN)
+        sys.exit("The job was cancelled, or has reached its time limit.")
+
+    for number in STOP_SIGNALS:
+        signal.signal(number, stop)
+    run_locally(out, tasks, lambda done, status: None, at_once=1)

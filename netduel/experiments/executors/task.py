@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from netduel.experiments import provenance
-from netduel.experiments.execution import execute
-from netduel.interface import DEFAULT_TIMEOUT_S, Phase, UserError
-from netduel.ns3_scenarios.runtime.simulation import Options
+from netduel.experiments.execution import RunOptions, execute
+from netduel.experiments.jobs import PlanOptions
+from netduel.interface import Phase, UserError
 from netduel.store import inputs
+from netduel.store.files import TENSORBOARD
 from netduel.store.record import Run, is_finished, write_run
 from netduel.store.spec import RunSpec
 
@@ -19,30 +20,37 @@ class Task:
     folder: str
     """Relative to the campaign's."""
     spec: RunSpec
-    timeout_s: float = DEFAULT_TIMEOUT_S
+    options: PlanOptions
     since: float = 0
     """When the first of the runs began that this one will be pooled with."""
     known: frozenset[str] = frozenset()
     """The digests of the files that those runs have read."""
 
 
-Executor = Callable[[Path, Sequence[Task], Callable[[float], None]], None]
+Report = Callable[[float, str], None]
+"""Told how much is done, and the running figures in words."""
+Executor = Callable[[Path, Sequence[Task], Report], None]
 """Leaves a result or a failure for each task, and reports how many are done as it goes."""
 
 
-def compute(out: Path, task: Task, report: Callable[[float], None]) -> None:
+def compute(out: Path, task: Task, report: Report) -> None:
     """`report` is told the share that is done."""
     phases = task.spec.phases
     total = sum(phase.length for phase in phases)
 
-    def progress(phase: Phase, done: float) -> None:
-        report((sum(other.length for other in phases[: phases.index(phase)]) + done) / total)
+    def progress(phase: Phase, done: float, status: str) -> None:
+        if phase not in phases:  # a continued run is catching up
+            return report(0, "")
+        earlier = sum(other.length for other in phases[: phases.index(phase)])
+        return report((earlier + done) / total, status and f"{task.folder}: {status}")
 
     def accept(spec: RunSpec) -> None:
         _refuse_newer_files(task, spec)
         inputs.keep_inputs(out, spec)
 
-    execute(task.spec, out / task.folder, progress, Options(timeout_s=task.timeout_s), accept)
+    curves = out / TENSORBOARD / task.folder if task.options.tensorboard else None
+    options = RunOptions(False, task.options.timeout_s, (), task.options.checkpoint_s, curves)
+    execute(task.spec, out / task.folder, progress, options, accept)
 
 
 def _refuse_newer_files(task: Task, spec: RunSpec) -> None:

@@ -6,8 +6,8 @@ import functools
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from netduel.experiments.jobs import Choice, Finished, Job
-from netduel.experiments.plans import tuning
+from netduel.experiments.jobs import Choice, Finished, Job, PlanOptions
+from netduel.experiments.plans import init_from, tuning
 from netduel.experiments.plans.campaign_file import combinations, parse
 from netduel.experiments.request import SETTING_PREFIXES, Request
 from netduel.experiments.resolver import Resolver
@@ -15,7 +15,9 @@ from netduel.external.paths import Locate
 from netduel.interface import ATTACKER, DEFENDER, UserError
 from netduel.ns3_scenarios.runtime.simulation import Options
 from netduel.store.files import TUNING, folder_name
-from netduel.store.spec import RunSpec
+from netduel.store.record import Run
+from netduel.store.search import find_runs
+from netduel.store.spec import RunSpec, Training
 
 
 class Campaign:
@@ -27,13 +29,22 @@ class Campaign:
         self, text: str, locate: Locate, given: Mapping[str, list[str]] | None = None
     ) -> None:
         self.text, self.file = text, parse(text)
-        self.timeout_s, self.slurm = self.file.timeout_s, self.file.slurm
+        file = self.file
+        self.options = PlanOptions(file.timeout_s, file.checkpoint_s, file.tensorboard, file.slurm)
+        self._sources: dict[str, list[Run]] = {}
         self.resolver = Resolver(self.file.scenario, locate, given)
         self._objective = tuning.objective(self.resolver.scenario.kind, self.file.tuning)
         self._tuned: dict[str, list[tuning.Trial]] = {}
         self._probed: list[dict[str, str]] = []
         cells = {folder: (labels, cell) for folder, labels, cell in self._cells()}  # may overlap
-        jobs = [job for folder, entry in cells.items() for job in self._jobs(folder, *entry)]
+        jobs: list[Job] = []
+        for folder, entry in cells.items():
+            try:
+                jobs += self._jobs(folder, *entry)
+            except UserError as error:
+                raise UserError(f"In {folder}: {error}") from None
+        if file.init_from and not self._sources:
+            raise UserError("The key 'init_from' has no effect, because no agent has a state_dict.")
         self.jobs = sorted(jobs, key=lambda job: job.is_result)
 
     def tuning(self, finished: Finished) -> list[dict[str, Any]]:
@@ -50,17 +61,27 @@ class Campaign:
 
     def _jobs(self, folder: str, labels: dict[str, str], cell: dict[str, Any]) -> Iterator[Job]:
         tune, trials = self.file.table(labels[DEFENDER]).tune, []
+        sources, reported = self._sources_of(labels[DEFENDER], cell), self.file.seed_list()
+        inits: list[Training | None] = [None] * len(reported)
+        if sources:
+            inits = [init_from.training_of(source) for source in sources]
         for values in combinations([tune]):
-            try:
-                spec = self._resolve(labels, cell, values)
-            except UserError as error:
-                raise UserError(f"In {folder}: {error}") from None
+            spec = self._resolve(labels, cell, values, sources[0] if sources else None)
             self._probe(spec)
             # Their seeds are negative, which no reported run's can be.
             place = "/".join([TUNING, folder, *_names(values)])
             seeds = range(1, self.file.tuning.seeds + 1) if tune else ()
             jobs = [
-                Job(f"{place}/tuning-seed-{n}", "tuning", spec, -n, is_result=False, pool=folder)
+                Job(
+                    f"{place}/tuning-seed-{n}",
+                    "tuning",
+                    spec,
+                    -n,
+                    {},
+                    False,
+                    folder,
+                    inits[(n - 1) % len(inits)],
+                )
                 for n in seeds
             ]
             trials.append(tuning.Trial(values, spec, [job.folder for job in jobs]))
@@ -70,11 +91,26 @@ class Campaign:
             self._tuned[folder] = trials
             choose = functools.partial(tuning.choose, trials, self._objective)
             run = Choice([trial.spec for trial in trials], choose)
-        for seed in self.file.seed_list():
-            yield Job(f"{folder}/seed-{seed}", "runs", run, seed)
+        for seed, init in zip(reported, inits, strict=True):
+            yield Job(f"{folder}/seed-{seed}", "runs", run, seed, init=init)
+
+    def _sources_of(self, label: str, cell: Mapping[str, Any]) -> list[Run]:
+        """For each seed, the run that the agent starts from. The file's own key is for learners."""
+        table = self.file.table(label)
+        is_saved = self.resolver.agent(DEFENDER, table.use or label).kind.is_saved()
+        if not (written := table.init_from or (self.file.init_from if is_saved else None)):
+            return []
+        if written not in self._sources:
+            self._sources[written] = find_runs([self.resolver.locate(written)]).runs
+        runs = self._sources[written]
+        return [init_from.source_for(runs, seed, label, cell) for seed in self.file.seed_list()]
 
     def _resolve(
-        self, labels: Mapping[str, str], cell: dict[str, Any], tuned: Mapping[str, Any]
+        self,
+        labels: Mapping[str, str],
+        cell: dict[str, Any],
+        tuned: Mapping[str, Any],
+        source: Run | None,
     ) -> RunSpec:
         file = self.file
         values, uses = {**file.set, **cell}, {}
@@ -91,8 +127,16 @@ class Campaign:
             eval_steps=file.eval_steps,
             evaluations=list(combinations(file.evaluate)),
             labels=labels,
+            episode_steps=file.episode_steps,
+            vary=file.vary,
+            vary_layout=file.vary_layout,
         )
-        return dataclasses.replace(self.resolver.resolve(request), cell=cell)
+        spec = (
+            init_from.resolve_from(self.resolver, request, source)
+            if source
+            else self.resolver.resolve(request)
+        )
+        return dataclasses.replace(spec, cell=cell)
 
     def _probe(self, spec: RunSpec) -> None:
         """Only ns-3 can check its attributes."""

@@ -11,13 +11,14 @@ from pydantic import Field, StrictInt
 
 from netduel.experiments.executors.slurm_table import SlurmTable
 from netduel.experiments.validation import validate
-from netduel.interface import DEFAULT_TIMEOUT_S, UserError, unknown
+from netduel.interface import DEFAULT_CHECKPOINT_S, DEFAULT_TIMEOUT_S, UserError, unknown
 from netduel.settings import Settings
 from netduel.store.identity import flatten
 
 MAX_RUNS = 10**6
 MAX_EVALUATIONS = 1000
 MAX_FILE_BYTES = 10 * 2**20
+_AT_THE_TOP = {"steps", "eval_steps", "seeds", "timeout_s"}
 Grid = list[dict[str, list[Any]]]
 """Several tables, each of which stands for every combination of its values."""
 
@@ -25,6 +26,7 @@ Grid = list[dict[str, list[Any]]]
 class AgentTable(Settings):
     use: str | None = None
     steps: int | None = None
+    init_from: str | None = None
     set: dict[str, Any] = Field(default_factory=dict)
     tune: dict[str, Any] = Field(default_factory=dict)
 
@@ -43,6 +45,12 @@ class CampaignFile(Settings):
     steps: int | None = None
     eval_steps: int | None = None
     timeout_s: float = Field(DEFAULT_TIMEOUT_S, gt=0)
+    checkpoint_s: float = Field(DEFAULT_CHECKPOINT_S, gt=0)
+    tensorboard: bool = False
+    init_from: str | None = None
+    episode_steps: int | None = None
+    vary_layout: bool = False
+    vary: dict[str, Any] = Field(default_factory=dict)
     set: dict[str, Any] = Field(default_factory=dict)
     sweep: Grid = Field(default_factory=list)
     evaluate: Grid = Field(default_factory=list)
@@ -88,6 +96,10 @@ def parse(text: str) -> CampaignFile:
             tables = raw[name] if isinstance(raw[name], list) else [raw[name]]
             raw[name] = [_choices(table, name) for table in tables]
     raw["set"] = _values(raw.get("set", {}), "set")
+    raw["vary"] = {
+        name: [*map(_or_none, among)] if isinstance(among, list) else among
+        for name, among in _values(raw.get("vary", {}), "vary").items()
+    }
     for name, model in (("tuning", TuningTable), ("slurm", SlurmTable)):
         raw[name] = validate(model, _table(raw.get(name, {}), name), f"[{name}] key")
     agents = _table(raw.get("agent", {}), "agent")
@@ -154,7 +166,7 @@ def _check(campaign: CampaignFile) -> None:
     if "" in (labels := [*campaign.agents, *campaign.attackers]):
         raise UserError("An agent's name cannot be empty.")
     swept = {key for table in campaign.sweep for key in table}
-    if misplaced := (swept | campaign.set.keys()) & {"steps", "eval_steps", "seeds", "timeout_s"}:
+    if misplaced := (swept | campaign.set.keys() | campaign.vary.keys()) & _AT_THE_TOP:
         raise UserError(f"The key '{min(misplaced)}' belongs at the top, before any [table].")
     if both := swept & campaign.set.keys():
         raise UserError(f"The key '{min(both)}' is in both [set] and [sweep]. Keep one.")
@@ -164,6 +176,8 @@ def _check(campaign: CampaignFile) -> None:
             raise UserError(f"[agent.{label}] is not listed in 'agents'. {error}")
         if table.tune and label not in campaign.agents:
             raise UserError(f"[agent.{label}] has 'tune', but only defenders are tuned.")
+        if table.init_from and label not in campaign.agents:
+            raise UserError(f"[agent.{label}] has 'init_from', which only defenders take.")
         own = [*table.set, *table.tune]
         if twice := [key for key in own if own.count(key) > 1 or f"agent.{key}" in swept]:
             raise UserError(f"[agent.{label}] gives '{twice[0]}' a value in two places. Keep one.")

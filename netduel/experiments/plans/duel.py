@@ -4,13 +4,12 @@ import functools
 from collections.abc import Mapping
 from typing import Any
 
-from netduel.experiments.executors.slurm_table import SlurmTable
-from netduel.experiments.jobs import Choice, Finished, Job
+from netduel.experiments.jobs import Choice, Finished, Job, PlanOptions
 from netduel.experiments.plans.duel_bracket import MATCH, Bracket, Pairing
 from netduel.experiments.plans.duel_file import parse
 from netduel.experiments.resolver import Resolver
 from netduel.external.paths import Locate
-from netduel.interface import ATTACKER, DEFAULT_TIMEOUT_S, DEFENDER, UserError
+from netduel.interface import ATTACKER, DEFENDER, UserError
 from netduel.store.files import FORMAT
 from netduel.store.spec import RunSpec
 
@@ -19,8 +18,7 @@ class Duel:
     """Making one checks every pairing, and touches nothing."""
 
     is_duel = True
-    timeout_s = DEFAULT_TIMEOUT_S
-    slurm = SlurmTable()
+    options = PlanOptions()
 
     def __init__(
         self, text: str, locate: Locate, given: Mapping[str, list[str]] | None = None

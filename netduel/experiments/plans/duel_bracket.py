@@ -141,7 +141,12 @@ class Bracket:
             steps=steps,
             eval_steps=eval_steps if stage == FINAL else request.match_steps,
             labels={role: side.label for role, side in sides.items()},
+            frozen=[role for role, side in sides.items() if side.trained_by],
         )
+        option = "--steps" if stage == TRAIN else "--attack-steps"
+        too_short = UserError(f"'{defender.label}' and '{attacker.label}' need {option} above 0.")
+        if stage in (TRAIN, ATTACK) and steps == 0:
+            raise too_short
         spec = self._resolver.resolve(asked)
         # Each stage has streams of its own, so that a final never meets what chose its attacker.
         phases = [
@@ -155,8 +160,7 @@ class Bracket:
             if phase.name in ("train", "eval")
         ]
         if stage in (TRAIN, ATTACK) and len(phases) == 1:
-            option = "--steps" if stage == TRAIN else "--attack-steps"
-            raise UserError(f"'{defender.label}' and '{attacker.label}' need {option} above 0.")
+            raise too_short
         folder = "/".join([stage, folder_name(defender.label), folder_name(attacker.label)])
         sources = {role: side.trained_by for role, side in sides.items() if side.trained_by}
         return Pairing(stage, folder, dataclasses.replace(spec, phases=phases), sources)

@@ -4,9 +4,10 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
+from netduel.experiments.parameters import spaces_of
 from netduel.experiments.request import SETTING_PREFIXES, Request
 from netduel.experiments.resolver import Resolver, same_agent
-from netduel.interface import UserError
+from netduel.interface import ROLES, UserError
 from netduel.py_agents.agent import Agent
 from netduel.store.identity import differences, settings_of
 from netduel.store.record import Run
@@ -34,12 +35,13 @@ def plan_evaluation(
         values or {},
         saved.seed if seed is None else seed,
         eval_steps=saved.phase("eval").length if eval_steps is None else eval_steps,
+        frozen=ROLES,
         base=saved,
     )
     spec = resolver.resolve(request)
-    resolver.refuse_unread()
+    resolver.unread.refuse()
     spec = dataclasses.replace(spec, phases=[spec.phase("eval")])
-    before, after = resolver.spaces(saved.params), resolver.spaces(spec.params)
+    before, after = (spaces_of(resolver.scenario.kind, own.params) for own in (saved, spec))
     for role, agent in spec.agents.items():
         kind = resolver.agent(role, agent.use).kind
         if not same_agent(saved, role, agent.use):
@@ -76,7 +78,10 @@ def _refuse_training_settings(
     """A result would carry the name of a setting that the agent was never trained with."""
     for key in differences(settings_of(saved, role), settings_of(spec, role)):
         name = key.partition(".")[0]
-        if name in request.settings(role) and name not in kind.acting_settings:
+        if name in request.settings(role) and name not in (
+            *kind.acting_settings,
+            *kind.machine_settings,
+        ):
             raise UserError(
                 f"evaluate trains nothing, so it cannot change {SETTING_PREFIXES[role]}{name}. "
                 "Train a new agent with 'netduel run'. If your own agent reads this setting when "

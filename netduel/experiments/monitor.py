@@ -1,0 +1,93 @@
+"""Says how a run is going, to the progress bars and to TensorBoard."""
+
+import contextlib
+import math
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Mapping
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from netduel.interface import DEFENDER, Phase, UserError
+from netduel.ns3_scenarios.runtime.scenario import BaseScenario
+
+Progress = Callable[[Phase, float, str], None]
+"""Told now and then how much of the phase's length is done, and the running figures in words."""
+Row = Mapping[str, float]
+
+WINDOW_STEPS = 500
+POINTS = 1000
+"""The most points that a phase gives each curve in TensorBoard."""
+
+
+def require_tensorboard() -> None:
+    if not find_spec("tensorboard"):
+        raise UserError("--tensorboard needs TensorBoard. Install it with: pip install tensorboard")
+
+
+def means(rows: Iterable[Row]) -> dict[str, float]:
+    """Of each series, over the steps at which it has a value."""
+    columns = defaultdict(list)
+    for row in rows:
+        for name, value in row.items():
+            if value == value:
+                columns[name].append(value)
+    return {name: sum(values) / len(values) for name, values in columns.items()}
+
+
+class Monitor:
+    def __init__(self, phases: list[Phase], progress: Progress, tensorboard: Path | None) -> None:
+        self.rows: list[Row] = []
+        """The loop adds each step's row, and `report` takes them."""
+        self._phases, self._progress, self._tensorboard = phases, progress, tensorboard
+        self._recent: deque[Row] = deque(maxlen=WINDOW_STEPS)
+        self._unwritten: list[Row] = []
+        self._status, self._next_status, self._written_at = "", 0.0, 0.0
+        self._writer: Any = None
+
+    def begin(self, phase: Phase, clock: float = 0) -> None:
+        """TensorBoard counts on through the phases, and forgets what it holds from here on."""
+        self._phase, self._written_at, self._status = phase, clock, ""
+        self._start = sum(other.length for other in self._phases[: self._phases.index(phase)])
+        self._recent.clear()
+        if self._tensorboard and not self._writer:
+            from torch.utils.tensorboard import SummaryWriter
+
+            step = int(self._start + clock) + bool(self._start + clock)
+            self._writer = SummaryWriter(self._tensorboard, purge_step=step, flush_secs=2)
+
+    def report(self, scenario: BaseScenario, clock: float) -> None:
+        rows, self.rows[:] = [*self.rows], []
+        self._recent.extend(rows)
+        is_over = clock >= self._phase.length
+        if self._writer:
+            self._write(rows, is_over)
+        if self._recent and (is_over or time.monotonic() > self._next_status):
+            self._next_status, running = time.monotonic() + 1, means(self._recent)
+            figures = {"reward": running.get(f"{DEFENDER}.reward", math.nan)}
+            with contextlib.suppress(KeyError):  # a series that has had no value yet
+                figures |= scenario.running_metric(running)
+            self._status = ", ".join(f"{k} {v:.4g}" for k, v in figures.items() if v == v)
+        self._progress(self._phase, clock, self._status)
+
+    def _write(self, rows: list[Row], is_over: bool) -> None:
+        spacing = max(1, self._phase.length / POINTS)
+        for row in rows:
+            self._unwritten.append(row)
+            if row["clock"] >= self._written_at + spacing:
+                self._write_point()
+        if is_over and self._unwritten:
+            self._write_point()
+
+    def _write_point(self) -> None:
+        self._written_at = self._unwritten[-1]["clock"]
+        step = self._start + math.ceil(self._written_at)
+        for name, value in means(self._unwritten).items():
+            if name not in ("clock", "episode", "time_s"):
+                self._writer.add_scalar(f"{self._phase.name}/{name}", value, step)
+        self._unwritten = []
+
+    def close(self) -> None:
+        if self._writer:
+            self._writer.close()
