@@ -41,6 +41,18 @@ def play(tmp_path):
 
 
 @pytest.fixture
+def at_once():
+    """The settings with which an agent learns from its first steps, as a short run needs."""
+
+    def at_once(scenario, agent=None):
+        own = resolve(scenario, Request({"defender": agent})).agents["defender"].settings
+        soon = {"warm_up": 1, "update_every": 1, "rollout": 2}
+        return {f"agent.{name}": value for name, value in soon.items() if name in own}
+
+    return at_once
+
+
+@pytest.fixture
 def cli(tmp_path):
     """Runs the command line in a scratch folder."""
 

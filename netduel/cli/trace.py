@@ -32,10 +32,12 @@ def trace(
 ) -> None:
     """Say what happened to the packets in the traces of any ns-3 program."""
     from netduel.cli.display import print_lines
-    from netduel.store.staging import staged
+    from netduel.store.staging import refuse_occupied, staged
 
     refused, waiting = 0, []
     show = _print_json if as_json else _print
+    if out:
+        refuse_occupied(out)
     with staged(out) if out else contextlib.nullcontext() as staging:
         for file in files:
             folder = _new_folder(staging, file.name) if staging and len(files) > 1 else staging

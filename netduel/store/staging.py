@@ -21,8 +21,10 @@ def refuse_occupied(out: Path) -> None:
 
 @contextlib.contextmanager
 def staged(out: Path) -> Iterator[Path]:
-    """A hidden folder that becomes `out` if the block ends well."""
-    refuse_occupied(out)
+    """A hidden folder that becomes `out` if the block ends well.
+
+    If `out` is filled by then, the result is kept beside it. So call `refuse_occupied` first.
+    """
     out = out.resolve()
     staging = out.with_name(PARTIAL + uuid.uuid4().hex)
     try:

@@ -72,7 +72,7 @@ def from_logs(folder, packets, events):
     """A recording of the given rows, as a scenario's program writes them."""
     (folder / "eval.packet-log").write_text("".join(f"{row}\n" for row in packets))
     (folder / "eval.event-log").write_text("".join(f"{row}\n" for row in events))
-    packet_logs.gather(folder, [Phase("eval", False, 1)])
+    packet_logs.gather(folder, [Phase("eval", False, 1)], {"eval": 1})
 
 
 def test_the_page_plays_pauses_and_seeks(play, cli, show):

@@ -122,7 +122,7 @@ def test_loading_runs_imports_neither_torch_nor_ns3(folder):
 
 def test_unlike_runs_are_kept_apart_and_repeats_count_once(play, tmp_path):
     for seed, values in [(1, {}), (1, {}), (2, {}), (3, {"agent.hidden": 8}), (4, {"jammed": 1})]:
-        play("jamming", "dqn", 5, 5, seed, **values)
+        play("jamming", "dqn", 100, 5, seed, **values)
     table = sections_for(collect([tmp_path]))[0].tables[0].frame
     assert [row[:3] for row in tables.as_text(table)] == [
         ["jammed=2", "dqn (hidden=32)", "2"],

@@ -42,7 +42,7 @@ def test_list_shows_parameters(cli):
 
 
 @pytest.mark.parametrize(("victim", "status"), [("agent", 130), ("simulator", 1)])
-def test_an_interrupted_run_leaves_nothing(tmp_path, processes, victim, status):
+def test_an_interrupted_run_leaves_no_result(tmp_path, processes, victim, status):
     command = [sys.executable, "-m", "netduel", "run", "jamming", "--agent", "random"]
     run = subprocess.Popen(
         [*command, "--steps", "9999999", "--out", "x"], cwd=tmp_path, stderr=subprocess.PIPE
@@ -51,5 +51,6 @@ def test_an_interrupted_run_leaves_nothing(tmp_path, processes, victim, status):
     simulators = processes.below(run.pid)
     os.kill(*((run.pid, signal.SIGINT) if victim == "agent" else (simulators[1], signal.SIGKILL)))
     assert b"Traceback" not in run.communicate(timeout=60)[1]
-    assert run.returncode == status and not list(tmp_path.iterdir())
+    assert run.returncode == status
+    assert {path.name for path in tmp_path.iterdir()} <= {"x.checkpoint"}
     processes.wait_for_end(simulators)

@@ -62,7 +62,7 @@ def test_agents_that_trained_against_different_attackers_stay_apart(
     play, evaluate, table, tmp_path
 ):
     for seed, attacker in enumerate(["reactive", "dqn", "mjada", "sweep", "dqn"]):
-        evaluate(play("jamming", "dqn", 20, 20, seed, attacker)[0], attacker="sweep")
+        evaluate(play("jamming", "dqn", 100, 20, seed, attacker)[0], attacker="sweep")
     rows = {row["agent"]: row["runs"] for row in table(tmp_path / "evaluations")}
     assert rows == {
         "dqn (trained with jammer=reactive, trained with attacker=reactive)": 1,
@@ -74,7 +74,7 @@ def test_agents_that_trained_against_different_attackers_stay_apart(
 
 def test_the_training_shows_through_an_evaluation_of_an_evaluation(play, evaluate, table, tmp_path):
     for seed, rate in enumerate([1e-3, 1e-3, 1e-2]):
-        run, _ = play("jamming", "cycle", 20, 20, seed, "dqn", **{"attacker.learning_rate": rate})
+        run, _ = play("jamming", "cycle", 100, 20, seed, "dqn", **{"attacker.learning_rate": rate})
         evaluate(run, 50)
     for number in range(3):
         evaluate(tmp_path / "evaluations" / str(number), 60)
@@ -85,7 +85,7 @@ def test_the_training_shows_through_an_evaluation_of_an_evaluation(play, evaluat
 
 
 def test_a_setting_of_the_training_cannot_be_changed(play, evaluate):
-    run, _ = play("jamming", "guarded", 20, 20, attacker="dqn")
+    run, _ = play("jamming", "guarded", 100, 20, attacker="dqn")
     for name in ("agent.learning_rate", "attacker.learning_rate"):
         with pytest.raises(UserError, match=f"trains nothing, so it cannot change {name}"):
             evaluate(run, **{name: 0.5})

@@ -211,7 +211,7 @@ def test_a_built_in_program_counts_only_the_sources_that_it_uses(tmp_path):
 def test_a_users_subclass_records_the_built_in_code_and_the_libraries_that_it_uses(play, tmp_path):
     source = "import scipy\nfrom netduel.py_agents.mjada import Mjada\nclass Mine(Mjada): pass"
     (tmp_path / "mine.py").write_text(source)
-    used = play("jamming", f"{tmp_path}/mine.py:Mine", 1, 1)[1]["config"]["code"]["defender"]
+    used = play("jamming", f"{tmp_path}/mine.py:Mine", 100, 1)[1]["config"]["code"]["defender"]
     assert {"netduel/py_agents/mjada.py", "netduel/py_agents/dqn.py"} <= used["installed"].keys()
     assert "netduel/py_agents/ddpg.py" not in used["installed"]
     assert used["installed"]["scipy"] == sys.modules["scipy"].__version__

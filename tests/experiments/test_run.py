@@ -45,7 +45,7 @@ def test_evaluation_meets_other_draws_than_training(play):
 
 
 def test_a_saved_agent_that_cannot_be_used_is_refused(play, tmp_path):
-    out, _ = play("jamming", "dqn", 10, 10)
+    out, _ = play("jamming", "dqn", 100, 10)
     with pytest.raises(UserError, match="users would change"):
         evaluate(out, tmp_path / "a", users=3)
     torch.save({"network": {}}, out / "defender.pt")
@@ -85,7 +85,7 @@ def test_a_saved_agent_that_cannot_be_used_is_refused(play, tmp_path):
 )
 def test_a_mistake_is_named_and_leaves_nothing(play, tmp_path, assignment, message):
     with pytest.raises(UserError, match=message):
-        play("jamming", "mjada", 5, 5, **parse_assignments([assignment]))
+        play("jamming", "mjada", 100, 5, **parse_assignments([assignment]))
     assert not list(tmp_path.iterdir())
 
 

@@ -91,7 +91,7 @@ def test_an_edit_counts_at_once_and_is_never_pooled(play, folder):
 
 
 def test_evaluate_follows_a_moved_scenario(play, tmp_path, folder):
-    run, record = play(str(folder), "dqn", steps=5)
+    run, record = play(str(folder), "dqn", steps=100)
     moved = folder.rename(tmp_path / "moved")
     with pytest.raises(UserError, match="pass --scenario"):
         plan_evaluation(read_run(run))

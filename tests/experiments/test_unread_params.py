@@ -63,7 +63,10 @@ CASES = [
 
 
 @pytest.mark.parametrize(("scenario", "agents", "mode", "unread", "needs"), CASES)
-def test_what_is_refused_really_has_no_effect(scenario, agents, mode, unread, needs, tmp_path):
+def test_what_is_refused_really_has_no_effect(
+    scenario, agents, mode, unread, needs, tmp_path, at_once
+):
+    mode = mode | at_once(scenario, agents.get("defender"))
     request = Request(agents, mode, steps=3, eval_steps=3 if scenario != "jamming" else 50)
     for name, value in unread.items():
         with pytest.raises(UserError, match=f"'{name}' has no effect here. It needs .*{needs}"):

@@ -41,7 +41,7 @@ def test_eve_cannot_outspend_the_attack_rate():
 
 
 def test_an_attacker_trains_even_if_the_defender_does_not(play):
-    _, record = play("spoofing", "gap", 5, 5, attacker="ddpg")
+    _, record = play("spoofing", "gap", 5, 5, attacker="ddpg", **{"attacker.warm_up": 1})
     assert [*record["metrics"]] == ["train", "eval"] and record["saved_agents"] == ["attacker"]
     for scripted in (None, "steady"):
         with pytest.raises(UserError, match="Name one with --attacker"):

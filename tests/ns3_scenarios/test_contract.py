@@ -21,8 +21,8 @@ def short(name):
 
 
 @pytest.mark.parametrize("name", registry.SCENARIOS)
-def test_a_seed_fixes_the_steps(play, name):
-    runs = [play(name, None, short(name), short(name), seed) for seed in (1, 1, 2)]
+def test_a_seed_fixes_the_steps(play, at_once, name):
+    runs = [play(name, None, short(name), short(name), seed, **at_once(name)) for seed in (1, 1, 2)]
     first, same, other = (pd.read_parquet(out / "steps.parquet") for out, _ in runs)
     assert first.equals(same) and not first.equals(other)
     kind = registry.scenario(name)

@@ -103,7 +103,10 @@ def test_episodes_fill_the_phase_and_info_becomes_metrics(play, envs):
 
 @pytest.mark.parametrize("rng", ["seeded", "global"])
 def test_a_seed_fixes_a_run_and_its_evaluation(play, envs, tmp_path, rng):
-    (out, first), (_, other) = (play(f"{envs}:Countdown", "ddpg", 9, 9, s, rng=rng) for s in (1, 2))
+    values = {"rng": rng, "agent.warm_up": 1}
+    (out, first), (_, other) = (
+        play(f"{envs}:Countdown", "ddpg", 9, 9, s, **values) for s in (1, 2)
+    )
     spec = plan_evaluation(read_run(out))
     again = execute(spec, tmp_path / "again")
     assert first["metrics"]["eval"] == again.metrics["eval"] != other["metrics"]["eval"]

@@ -114,11 +114,14 @@ def test_the_bound_takes_the_best_path(play, layout):
 
 
 @pytest.mark.parametrize("agent", AGENTS)
-def test_every_packet_has_one_fate_in_a_fast_and_crowded_swarm(play, agent):
+def test_every_packet_has_one_fate_in_a_fast_and_crowded_swarm(play, at_once, agent):
     harsh = {"min_speed_mps": 40, "max_speed_mps": 60, "packet_rate_hz": 4, "payload_bytes": 1000}
-    out, record = play("routing", agent, 0, 3, **SMALL | harsh | {"warm_up_s": 6, "nodes": 16})
+    learning = at_once("routing", agent)
+    values = SMALL | harsh | learning | {"warm_up_s": 6, "nodes": 16}
+    out, record = play("routing", agent, int(bool(learning)), 3, **values)
     m = record["metrics"]["eval"]
-    assert packets(out).index.tolist() == list(range(240)) and m["packets_sent"] == 240
+    numbers = packets(out).query("phase == 'eval'").index.tolist()
+    assert numbers == list(range(240)) and m["packets_sent"] == 240
     losses = [m[f"lost_{cause}_share"] for cause in CAUSES]
     assert m["delivery_ratio"] + sum(losses) == pytest.approx(1)
     assert np.count_nonzero(losses) >= 2 and m["unaccounted_packets"] == 0

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-import torch
 
+from netduel.experiments import saved_agents
 from netduel.experiments.loaded_run import LoadedRun
 from netduel.experiments.request import Request
 from netduel.experiments.resolver import resolve
@@ -13,11 +13,10 @@ SPATIAL = {"examine_s": 3, "decoy_delay_s": 0.05, "decoys": 15, "choose_decoys":
 
 
 def make(name, **values):
-    return (
-        LoadedRun(resolve("deception", Request({"defender": name}, values, 1001)))
-        .players()["defender"]
-        .agent
-    )
+    loaded = LoadedRun(resolve("deception", Request({"defender": name}, values, 1001)))
+    agent = loaded.players()["defender"].agent
+    agent.judged_by = loaded.roles()["defender"].withheld["model"]["game"]
+    return agent
 
 
 def ask(agent, stage):
@@ -31,12 +30,12 @@ def policy(agent):
 
 
 def gap(agent):
-    game = agent.role.facts["game"]
+    game = agent.judged_by
     return game.gap(game.score(np.column_stack([policy(agent), [3] * 8])))
 
 
 def train_coupled(agent, steps):
-    game, rng, stage = agent.role.facts["game"], np.random.default_rng(0), 0
+    game, rng, stage = agent.judged_by, np.random.default_rng(0), 0
     for step in range(steps):
         stage = step // 20 % 8 if step % 20 == 0 else stage
         asked = ask(agent, stage)
@@ -60,8 +59,8 @@ def test_a_learner_looks_further_than_myopic_and_survives_saving(name, steps, tm
     agent, fresh = (make(name, transitions="coupled") for _ in range(2))
     train_coupled(agent, steps)
     assert gap(agent) < 0.08 < gap(fresh)
-    torch.save(agent.state_dict(), tmp_path / "agent.pt")
-    fresh.load_state_dict(torch.load(tmp_path / "agent.pt", weights_only=True))
+    (tmp_path / "agent.pt").write_bytes(saved_agents.pack(agent))
+    saved_agents.restore(fresh, tmp_path / "agent.pt")
     assert (policy(fresh) == policy(agent)).all()
 
 

@@ -40,9 +40,8 @@ def test_the_guard_keeps_the_sweep_and_holds_a_jammer_that_breaks_mjada(play, tm
     trained, _ = play("jamming", "mjada", steps=4000, eval_steps=1)
 
     def success(agent, attacker, steps):
-        spec = resolve(
-            "jamming", Request({"defender": agent, "attacker": attacker}, {}, 1, steps, 2000)
-        )
+        agents = {"defender": agent, "attacker": attacker}
+        spec = resolve("jamming", Request(agents, {}, 1, steps, 2000, frozen=("defender",)))
         phases = [dataclasses.replace(phase, frozen=("defender",)) for phase in spec.phases]
         spec = spec.with_training("defender", read_run(trained).training("defender"))
         run = execute(dataclasses.replace(spec, phases=phases), tmp_path / f"{agent}-{attacker}")

@@ -73,7 +73,8 @@ def test_ddpg_mixed_stays_calm_without_an_attacker(tmp_path):
 
 
 def test_the_papers_ddpg_explores_around_the_middle_until_its_replay_is_full(play):
-    out, _ = play("spoofing", "ddpg", 300, 5)
+    still = {"agent.warm_up": 300, "agent.learning_rate": 1e-12}
+    out, _ = play("spoofing", "ddpg", 300, 5, **still)
     steps = pd.read_parquet(out / "steps.parquet")
     assert steps.threshold[steps.phase == "eval"].to_numpy() == pytest.approx(0.05, abs=0.002)
     at_the_ends = ~steps.threshold[steps.phase == "train"].between(1e-9, 0.1 - 1e-9)

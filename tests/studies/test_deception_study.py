@@ -14,8 +14,9 @@ TINY = {"episode_stages": 1, "stage_s": 10, "request_interval_s": 5, "pool": 16,
 
 
 def test_the_learning_curve_leaves_exploration_out(play):
-    # Before its first update, the policy is the one that is evaluated.
-    out, record = play("deception", "ddpg", 16, 8, **TINY)
+    # Its only update is too small to count, so the policy is the one that is evaluated.
+    still = {"agent.warm_up": 16, "agent.learning_rate": 1e-12}
+    out, record = play("deception", "ddpg", 16, 8, **TINY | still)
     curve, metrics = measures.learning_curve(read_run(out)), record["metrics"]
     assert curve.clock.tolist() == [4.5, 12.5]
     assert curve.oracle_gap.tolist() == pytest.approx([metrics["eval"]["oracle_gap"]] * 2)
@@ -26,10 +27,11 @@ def test_standard_errors_are_students_t():
     assert measures.standard_errors(np.array([-1.0, -2, -3])) == pytest.approx(2 * np.sqrt(3))
 
 
-def test_every_figure_draws_from_the_campaigns_runs(play):
+def test_every_figure_draws_from_the_campaigns_runs(play, at_once):
     campaigns, runs = campaigns_of("deception", quick=False), []
 
     def add(name, agent, length, **values):
+        values |= at_once("deception", agent)
         out, _ = play("deception", agent, 8, length, **campaigns[name].file.set | values)
         runs.append(dataclasses.replace(read_run(out), campaign=name))
 

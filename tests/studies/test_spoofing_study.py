@@ -39,7 +39,7 @@ def test_the_roc_curve_passes_through_the_simulators_own_rates(play):
     assert m["utility"] <= measures.best_constant_utility(run, "eval") < 7.2
 
 
-def test_every_claim_and_figure_finds_its_runs_in_the_campaigns(tmp_path):
+def test_every_claim_and_figure_finds_its_runs_in_the_campaigns(tmp_path, at_once):
     runs, campaigns = [], campaigns_of("spoofing", quick=False)
     for name in ("steady", "paper", "change", "sweeps", "short-steps"):
         file = campaigns[name].file
@@ -47,7 +47,8 @@ def test_every_claim_and_figure_finds_its_runs_in_the_campaigns(tmp_path):
         for label in file.agents:
             agents, labels = {"defender": file.table(label).use or label}, {"defender": label}
             steps, grid = 400 if "change_at" in values else 2, list(combinations(file.evaluate))
-            spec = resolve("spoofing", Request(agents, values, 1, steps, 4, grid, labels))
+            own = values | at_once("spoofing", agents["defender"])
+            spec = resolve("spoofing", Request(agents, own, 1, steps, 4, grid, labels))
             out = tmp_path / name / label
             runs.append(dataclasses.replace(execute(spec, out), campaign=name))
     results = Results(runs)
