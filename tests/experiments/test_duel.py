@@ -26,6 +26,7 @@ def duel(scenario="jamming", **options):
     return Duel(compose(scenario, duels(), False, {}, **TINY | cast | options), from_here)
 
 
+@pytest.mark.long
 def test_a_learner_breaks_a_fixed_pattern_and_gains_nothing_on_uniform_hopping(cli, tmp_path):
     cast = ["--agent=cycle", "--agent=random", "--scripted=sweep", "--attacker=dqn"]
     lengths = ["--attack-steps=2000", "--match-steps=200", "--eval-steps=2000", "--seeds=2"]

@@ -152,6 +152,7 @@ def clone(tmp_path):
     return package, command
 
 
+@pytest.mark.long
 def test_an_edit_to_a_built_in_learner_is_refused_and_reported_apart(clone, table, tmp_path):
     package, command = clone
 

@@ -36,6 +36,7 @@ def test_the_learners_dodge_a_sweep_in_ns3(play, agent):
     assert record["metrics"]["eval"]["success_rate"] > 0.98
 
 
+@pytest.mark.long
 def test_the_guard_keeps_the_sweep_and_holds_a_jammer_that_breaks_mjada(play, tmp_path):
     trained, _ = play("jamming", "mjada", steps=4000, eval_steps=1)
 
