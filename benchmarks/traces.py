@@ -74,12 +74,20 @@ def main(folder: Path, fraction: float) -> None:
     for share in (fraction / 10, fraction):
         lines = repeat_ascii(folder / "all.tr", big, share * ASCII_BYTES)
         found = summary(f"ASCII, {share * ASCII_BYTES / 1e6:,.0f} MB, {lines:,} events")
-        assert found["events"] == lines and abs(found["delivery_ratio"] - 0.95) < 0.02
+        assert found["events"] == lines and abs(found["device_delivery_ratio"] - 0.95) < 0.02
     for share in (fraction / 10, fraction):
         packets = repeat_pcap(folder / "device-0-0.pcap", big, share * PACKETS)
         assert summary(f"pcap, {packets:,} packets")["packets"] == packets
         tshark = ["tshark", "-n", "-r", str(big), "-Tfields", *(f"-e{name}" for name in FIELDS)]
         measure("  tshark -T fields", tshark, output)
+    for share in (fraction / 10, fraction):
+        # Each packet is in the captures of both ends of two links.
+        options[0] = f"--count={share * PACKETS / 4:.0f}"
+        subprocess.run([writer, *options], cwd=folder, check=True, capture_output=True)
+        captures = map(str, folder.glob("device-*.pcap"))
+        command = [sys.executable, "-m", "netduel", "trace", "--json", "--together", *captures]
+        measure(f"4 pcaps together, {share * PACKETS:,.0f} packets", command, output)
+        assert abs(json.loads(output.read_text())["device_delivery_ratio"] - 0.95) < 0.02
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ target_include_directories(netduel::models INTERFACE "${_netduel_ns3}/include")
 target_compile_definitions(netduel::models INTERFACE NS3_ASSERT_ENABLE NS3_LOG_ENABLE)
 # g++ cannot follow the reference counts in ns-3's own Ptr.
 target_compile_options(netduel::models INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-use-after-free>)
-target_link_options(netduel::models INTERFACE LINKER:--as-needed)
+# The LTE module needs config-store, whose window for attributes calls a GTK that the wheel lacks.
+target_link_options(netduel::models INTERFACE LINKER:--as-needed,--allow-shlib-undefined)
 target_link_libraries(netduel::models INTERFACE
   netduel::bridge "${_netduel}/lib/libnetduel-models.so" ${_netduel_libraries})

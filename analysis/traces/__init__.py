@@ -1,7 +1,7 @@
 """Reads what any ns-3 program leaves behind: FlowMonitor XML, pcap and ASCII traces."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +13,7 @@ from netduel.analysis.traces.formats import identify
 from netduel.analysis.traces.pcap import read_pcap
 from netduel.analysis.traces.result import Sink, Trace, as_frame
 from netduel.analysis.traces.source import Refusal, Source
+from netduel.analysis.traces.together import read_together
 from netduel.interface import UserError, unknown
 
 _READERS = {"flowmon": read_flowmon, "pcap": read_pcap, "ascii": read_ascii}
@@ -20,8 +21,10 @@ _TABLES = {
     "flowmon": ("flows", "drops", "histograms", "probes"),
     "pcap": ("packets", "flows"),
     "ascii": ("events", "flows", "nodes"),
+    "pcaps": ("flows", "devices"),
 }
 _STREAMED = ("packets", "events")
+_Path = str | os.PathLike[str]
 
 
 def scan(
@@ -43,10 +46,11 @@ def scan(
 
 
 def read_trace(
-    path: str | os.PathLike[str], table: str | None = None, *, partial: bool = False
+    path: _Path | Sequence[_Path], table: str | None = None, *, partial: bool = False
 ) -> pd.DataFrame:
     """A row for each flow of FlowMonitor XML, packet of a pcap, or event of an ASCII trace.
 
+    A list of paths is read together, as the pcaps of one simulation, and gives its flows.
     `table` names another of the format's tables, and `partial` accepts a file that was cut off.
     The summary, with notes on what the file cannot tell, is in `.attrs["summary"]`.
     """
@@ -59,7 +63,11 @@ def read_trace(
             raise unknown(f"{format} table", table, _TABLES[format])
         return batches.append if table in _STREAMED else None
 
-    trace = scan(Path(path), partial, sink_for)
+    if isinstance(path, str | os.PathLike):
+        trace = scan(Path(path), partial, sink_for)
+    else:
+        sink_for("pcaps")
+        trace = read_together([Path(own) for own in path], partial, lambda done, total: None)
     frame = as_frame(pa.concat_tables(batches)) if batches else trace.tables[str(table)]
     frame.attrs["summary"] = trace.summary
     return frame

@@ -5,7 +5,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from netduel.analysis.traces.frames import Frame, Packet, protocol_name
+from netduel.analysis.traces import routing_messages
+from netduel.analysis.traces.frames import Frame, Packet
+from netduel.analysis.traces.protocols import protocol_name
 
 _pattern = functools.partial(re.compile, flags=re.ASCII)
 _MAC = r"((?:[0-9a-f]{2}:){1,7}[0-9a-f]{2})"
@@ -16,7 +18,7 @@ _ETHERNET = _pattern(rf"ns3::EthernetHeader \([^)]{{0,80}}source={_MAC}, destina
 _LLC = _pattern(r"ns3::LlcSnapHeader \(type 0x\w{1,4}\) ?")
 _WIFI = _pattern(r"ns3::WifiMacHeader \((\w{1,40})((?:[^()]|\([RT]A\)){0,400})\) ?")
 _WIFI_ADDRESS = _pattern(rf"(DA|SA|BSSID|RA|TA)(?:\((RA|TA)\))?={_MAC}")
-_WIFI_SEQUENCE = _pattern(r"SeqNumber=(\d{1,4})")
+_WIFI_NUMBERS = _pattern(r"FragNumber=([0-9a-f]), SeqNumber=(\d{1,4})")
 _SUBFRAME_LENGTH = _pattern(r"[^)]{0,80}length ?= ?(\d{1,6})[^)]{0,40}\) ?")
 _WPAN = _pattern(r"ns3::(?:lrwpan::)?LrWpanMacHeader \(([^)]{0,700})\) ?")
 _WPAN_FIELD = _pattern(
@@ -36,16 +38,19 @@ _EXTENSION = _pattern(
     r"(?:offset = (\d{1,5}) MF = (\d) identification = (\d{1,10}) |[^)]{0,1000})\)\) ?"
 )
 _UDP = _pattern(r"ns3::UdpHeader \(length: \d{1,5} (\d{1,5}) > (\d{1,5})\)")
+_TUNNEL = _pattern(r" ?(?:ns3::GtpuHeader \([^)]{0,300}\) )?(?=ns3::Ipv[46]Header )")
 _TCP = _pattern(r"ns3::TcpHeader \((\d{1,5}) > (\d{1,5})[^=]{0,60}Seq=(\d{1,10})")
 _ICMP = _pattern(
     r"ns3::Icmpv[46]\w{1,30} \((?:\( )?type ?= ?(\d{1,3})"
     r"(?:.{0,80}?(?:sequence=|SeqNo = )(\d{1,5}))?"
 )
 _ARP = _pattern(rf"ns3::ArpHeader \(.{{0,120}}?source ipv4: {_V4} .{{0,80}}?dest ipv4: {_V4}\)")
+_KNOWN = _pattern(r"ns3::(?:Ipv[46]Header \(|ArpHeader \(|SixLowPan)")
 _PAYLOAD = _pattern(r"Payload (?:\(size=(\d{1,9})\)|Fragment \[(\d{1,9}):(\d{1,9})\]) ?")
 _TRAILER = _pattern(r"ns3::(?:lrwpan::)?\w{1,20}Trailer |$")
 _HEADERS_END = _pattern(r" ?Payload | ?ns3::\w{1,20}Trailer | ?$")
 
+_MAX_TUNNELS = 4
 _WIFI_CONTROL = {
     "CTL_ACK": ("ack", 14),
     "CTL_CTS": ("cts", 14),
@@ -91,7 +96,7 @@ def parse(text: str) -> Printed:
     if link := _WPAN.match(text):
         return _wpan(text, link)
     body = _body(text, 0)
-    return _framed("ip" if body.packets else None, body, 0)
+    return _framed("ip" if text.startswith("ns3::Ipv") else None, body, 0)
 
 
 def _framed(
@@ -102,10 +107,10 @@ def _framed(
     receiver: str | None = None,
     retry: bool | None = None,
     sequence: int | None = None,
+    fragment: tuple[int, bool] | None = None,
 ) -> Printed:
-    frame = Frame(
-        link, body.protocol, transmitter, receiver, retry, sequence, body.packets, body.arp
-    )
+    hop = transmitter, receiver, retry, sequence
+    frame = Frame(link, body.protocol, *hop, body.packets, body.arp, fragment)
     known = body.size_bytes is not None and overhead is not None
     return Printed([frame], (body.size_bytes or 0) + (overhead or 0) if known else None)
 
@@ -130,11 +135,18 @@ def _wifi(text: str) -> Printed:
     receiver = named.get("RA") or named.get("BSSID" if to_ds else "DA")
     transmitter = named.get("TA") or named.get("BSSID" if from_ds else "SA")
     overhead: int | None = 28 + 2 * kind.startswith("QOS") + 6 * (to_ds and from_ds)
-    if "MoreFrag=1" in fields or "FragNumber=0" not in fields:
+    sequence = fragment = None
+    if numbers := _WIFI_NUMBERS.search(fields):
+        sequence, more = int(numbers[2]), "MoreFrag=1" in fields
+        if more or numbers[1] != "0":
+            fragment = int(numbers[1], 16), more
+    if fragment or not numbers:
         overhead = None
-    if "DATA" not in kind:
-        other = "control" if kind.startswith("CTL") else "management"
+    if "DATA" not in kind or "NULL" in kind:
+        other = "management" if kind.startswith("MGT") else "control"
         body, overhead = _Body(*_WIFI_CONTROL.get(kind, (other, None))), 0
+    elif fragment and fragment[0]:
+        body = _Body("fragment", None)
     elif text.startswith("ns3::AmsduSubframeHeader (", header.end()):
         parts, size = _subframes(text, "ns3::AmsduSubframeHeader (", 14)
         bodies = [_body(part, 0) for part in parts]
@@ -142,9 +154,8 @@ def _wifi(text: str) -> Printed:
         body = _Body(packets[0].protocol if packets else "data", size, packets)
     else:
         body = _body(text, header.end())
-    number = _WIFI_SEQUENCE.search(fields)
-    sequence = int(number[1]) if number else None
-    return _framed("802.11", body, overhead, transmitter, receiver, "Retry=1" in fields, sequence)
+    hop = transmitter, receiver, "Retry=1" in fields, sequence
+    return _framed("802.11", body, overhead, *hop, fragment)
 
 
 def _wpan(text: str, header: re.Match[str]) -> Printed:
@@ -176,10 +187,19 @@ def _body(text: str, at: int) -> _Body:
     extra = 0
     if llc := _LLC.match(text, at):
         at, extra = llc.end(), 8
-    if packet := _ip(text, at):
-        return _Body(packet.protocol, extra + packet.ip_bytes, [packet])
+    if found := _ip(text, at):
+        packet, after = found
+        size = extra + packet.ip_bytes
+        for _ in range(_MAX_TUNNELS):
+            if not (tunnel := _TUNNEL.match(text, after)) or not (found := _ip(text, tunnel.end())):
+                break
+            outer, (packet, after) = packet, found
+            packet = packet._replace(tunnel=outer.protocol if outer.source_port else "ip")
+        return _Body(packet.protocol, size, [packet])
     if arp := _ARP.match(text, at):
         return _Body("arp", extra + 28, arp=(arp[1], arp[2]))
+    if text.startswith("ns3::ArpHeader", at):
+        return _Body("arp", None)
     if text.startswith("ns3::SixLowPan", at):
         return _Body("6lowpan", None)
     while payload := _PAYLOAD.match(text, at):
@@ -188,13 +208,15 @@ def _body(text: str, at: int) -> _Body:
     if _TRAILER.match(text, at):
         return _Body("data", extra)
     # A header of unknown size, such as a mesh's, may stand before IP.
-    inner = text.find(" ns3::Ipv", at)
-    if inner >= 0 and (packet := _ip(text, inner + 1)):
-        return _Body(packet.protocol, None, [packet])
+    if known := _KNOWN.search(text, at + 1):
+        return _body(text, known.start())._replace(size_bytes=None)
+    if text.startswith("ns3::flame::FlameHeader", at) and " Payload " not in text:
+        return _Body("control", None)
     return _Body("data", None)
 
 
-def _ip(text: str, at: int) -> Packet | None:
+def _ip(text: str, at: int) -> tuple[Packet, int] | None:
+    """The packet, and where the text goes on after its IP and UDP headers."""
     ip_id: int | None
     if header := _IPV4.match(text, at):
         ttl, ip_id, number, offset, size = map(int, header.group(1, 2, 3, 4, 6))
@@ -216,7 +238,7 @@ def _ip(text: str, at: int) -> Packet | None:
 
     source_port = destination_port = sequence = icmp_type = None
     if number == 17 and (inner := _UDP.match(text, at)):
-        source_port, destination_port = int(inner[1]), int(inner[2])
+        source_port, destination_port, at = int(inner[1]), int(inner[2]), inner.end()
     elif number == 6 and (inner := _TCP.match(text, at)):
         source_port, destination_port, sequence = map(int, inner.groups())
     elif inner := _ICMP.match(text, at):
@@ -224,9 +246,10 @@ def _ip(text: str, at: int) -> Packet | None:
     mark = ip_id
     if mark is None:  # IPv6 numbers only fragments, which leaves the inner headers to go by
         end = _HEADERS_END.search(text, at)
-        mark = hash((size, text[at : end.start() if end else None]))
-    return Packet(
-        protocol_name(number, source_port, destination_port, icmp_type),
+        mark = hash((size, source_port, destination_port, text[at : end.start() if end else None]))
+    protocol = protocol_name(number, source_port, destination_port, icmp_type)
+    packet = Packet(
+        protocol,
         source,
         source_port,
         destination,
@@ -237,7 +260,9 @@ def _ip(text: str, at: int) -> Packet | None:
         offset,
         sequence,
         icmp_type,
-        payload if more or offset else 0,
-        more,
-        f"{source} {destination} {number} {mark}",
+        identity=(source, destination, number, mark),
+        routing=routing_messages.printed(protocol, text, at),
+        fragment_bytes=payload if more or offset else 0,
+        more_fragments=more,
     )
+    return packet, at

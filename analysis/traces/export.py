@@ -33,12 +33,16 @@ def export(path: Path, out: Path, partial: bool, progress: Callable[[int, int], 
             return sink
 
         trace = scan(path, partial, sink_for, progress)
+    save(trace, out, timeline)
+    return trace
+
+
+def save(trace: Trace, out: Path, timeline: Timeline | None = None) -> None:
     for name, table in trace.tables.items():
         with (out / f"{name}.csv").open("wb") as file:
             _write(pa.Table.from_pandas(table, preserve_index=False), file)
     (out / "summary.json").write_text(json.dumps(trace.summary, indent=2) + "\n")
-    save_figures(trace, timeline, out)
-    return trace
+    save_figures(trace, timeline or Timeline(), out)
 
 
 def _write(table: pa.Table, file: Any) -> None:

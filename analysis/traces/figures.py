@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 
 from netduel.analysis import figures
 from netduel.analysis.traces.result import Trace
-from netduel.analysis.traces.totals import APPLICATION, flow_name
+from netduel.analysis.traces.totals import APPLICATION, flow_name, measured_prefix
 
 _BINS = 80
 _SERIES = 5
@@ -66,9 +66,14 @@ def _plot_timeline(timeline: Timeline, ax: Axes) -> None:
 def _plot_flows(flows: pd.DataFrame, axes: Any) -> None:
     shown = flows.nlargest(_FLOWS, "tx_packets")
     places = np.arange(len(shown))
-    axes[0].figure.set_figheight(0.75 + 0.2 * len(shown))
+    axes[0].figure.set_figheight(0.9 + 0.2 * len(shown))
     colour = sns.color_palette("colorblind")[0]
-    panels = (("delivery_ratio", 100, "Delivered (%)"), ("mean_delay_s", 1e3, "Mean delay (ms)"))
+    prefix = measured_prefix(flows)
+    start = "\nfrom the first device" if prefix else ""
+    panels = (
+        (f"{prefix}delivery_ratio", 100, f"Delivered (%){start}"),
+        (f"{prefix}mean_delay_s", 1e3, f"Mean delay (ms){start}"),
+    )
     for ax, (column, scale, label) in zip(axes, panels, strict=True):
         values = scale * shown[column].to_numpy(float)
         bars = ax.barh(places, np.nan_to_num(values), 0.6, color=colour)
@@ -106,7 +111,7 @@ def save_figures(trace: Trace, timeline: Timeline, out: Path) -> None:
     if "traffic" not in flows:
         return
     flows = flows[flows.traffic == APPLICATION]
-    if flows.delivery_ratio.notna().any():
+    if flows[f"{measured_prefix(flows)}delivery_ratio"].notna().any():
         save("flows", _plot_flows, flows, panels=2)
     if (bins := trace.tables.get("histograms")) is not None:
         bins = bins[(bins.quantity == "delay_s") & bins.flow_id.isin(flows.flow_id)]

@@ -8,14 +8,19 @@ from typing import Any
 
 from lxml import etree
 
+from netduel.analysis.traces import clock
 from netduel.analysis.traces.formats import quoted
-from netduel.analysis.traces.frames import ROUTING_PORTS, protocol_name
+from netduel.analysis.traces.protocols import OVERHEAD, protocol_name
 from netduel.analysis.traces.result import Sink, Trace, frame_of, ratio
 from netduel.analysis.traces.source import Refusal, Source
 from netduel.analysis.traces.totals import APPLICATION, FLOW_COLUMNS, totals
 
 MAX_DEPTH = 16
 MAX_TAG_BYTES = 1 << 20
+
+_SPAN_ERROR = 0.01
+_MTU = 1500
+"""FlowMonitor does not count the forwardings of a fragment."""
 
 _TIME = re.compile(r"([-+]?[\d.]{1,40}(?:e[-+]?\d{1,3})?)(|s|ms|us|ns|ps|fs)", re.A)
 _PER_SECOND = {"": 1, "s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9, "ps": 1e12, "fs": 1e15}
@@ -91,6 +96,11 @@ class _Element:
     def seconds(self, name: str) -> float:
         return self.number(name, units=True)
 
+    def rounding_s(self, name: str) -> float:
+        """How far a time can be off. Versions that write no exponent write it whole."""
+        text = self._attributes[name]
+        return clock.rounding_s(self.seconds(name), clock.digits_of(text)) if "e" in text else 0
+
     def seconds_if_given(self, name: str) -> float | None:
         return self.seconds(name) if name in self._attributes else None
 
@@ -99,6 +109,11 @@ def _statistics(flow: _Element) -> tuple[Any, ...]:
     sent, received = flow.count("txPackets"), flow.count("rxPackets")
     sent_bytes, received_bytes = flow.count("txBytes"), flow.count("rxBytes")
     first_tx, last_rx = flow.seconds("timeFirstTxPacket"), flow.seconds("timeLastRxPacket")
+
+    span_s = last_rx - first_tx
+    error_s = flow.rounding_s("timeFirstTxPacket") + flow.rounding_s("timeLastRxPacket")
+    throughput = ratio(8 * received_bytes, span_s) if error_s <= _SPAN_ERROR * span_s else None
+    hops = ratio(flow.count("timesForwarded") + received, received)
 
     def if_received(value: float | None) -> float | None:
         return value if received else None
@@ -110,8 +125,8 @@ def _statistics(flow: _Element) -> tuple[Any, ...]:
         if_received(flow.seconds_if_given("minDelay")),
         if_received(flow.seconds_if_given("maxDelay")),
         if_received(ratio(flow.seconds("jitterSum"), received - 1)),
-        ratio(8 * received_bytes, last_rx - first_tx) if received else 0.0,
-        ratio(flow.count("timesForwarded") + received, received),
+        throughput if received else 0.0,
+        hops if received_bytes <= _MTU * received else None,
         first_tx,
         flow.seconds("timeLastTxPacket"),
         if_received(flow.seconds("timeFirstRxPacket")),
@@ -222,12 +237,15 @@ def _parse(source: Source) -> _Collector:
 
 def read_flowmon(source: Source, sink: Sink | None) -> Trace:
     found = _parse(source)
-    rows, shared, unnamed = [], 0, 0
+    rows, shared, unnamed = [], set(), 0
     for flow, statistics in found.statistics.items():
         ends = list(found.ends.get(flow, {}).values())
-        kinds = {end[0] if end[0] in ROUTING_PORTS.values() else APPLICATION for end in ends}
-        traffic = "mixed" if len(kinds) > 1 else next(iter(kinds), APPLICATION)
-        shared, unnamed = shared + (len(ends) > 1), unnamed + (not ends)
+        kinds = {end[0] if end[0] in OVERHEAD else APPLICATION for end in ends}
+        traffic = APPLICATION if APPLICATION in kinds else min(kinds, default=APPLICATION)
+        unnamed += not ends
+        if len(ends) > 1:
+            shared.add(flow)
+            statistics = (None,) * len(statistics)
         named = ends[0] if len(ends) == 1 else (None,) * len(FLOW_COLUMNS)
         rows.append((flow, traffic, *named, *statistics))
     flows = frame_of(_FLOWS, rows)
@@ -235,17 +253,22 @@ def read_flowmon(source: Source, sink: Sink | None) -> Trace:
     drops = [
         (flow, found.reason(flow, code), packets, size)
         for (flow, code), (packets, size) in found.drops.items()
+        if flow not in shared
     ]
     application = {row[0] for row in rows if row[1] == APPLICATION}
     reasons: Counter[str] = Counter()
     for flow, reason, packets, _ in drops:
         if flow in application:
             reasons[reason] += packets
-    summary = totals(flows, ["lost_packets"]) | {"drops": dict(reasons.most_common())}
+    summary = totals(flows, ["lost_packets"]) | {
+        "drops": None if shared else dict(reasons.most_common())
+    }
 
     notes = []
     if not rows:
-        notes.append("FlowMonitor saw no flows. It follows only unicast UDP and TCP.")
+        notes.append(
+            "FlowMonitor saw no flows. It follows only unicast UDP and TCP, and not under DSR."
+        )
     if summary["lost_packets"] != summary["missing_packets"]:
         notes.append(
             "missing_packets is sent minus received. lost_packets is FlowMonitor's own count, of "
@@ -255,16 +278,26 @@ def read_flowmon(source: Source, sink: Sink | None) -> Trace:
         notes.append("TCP's acknowledgements and retransmissions count as packets.")
     if shared:
         notes.append(
-            f"ns-3 gave {shared} flow ids to an IPv4 and an IPv6 flow alike, and mixed their "
-            "figures. These rows have no addresses, and their receptions and delays may be wrong. "
-            "Monitor one IP version at a time."
+            f"ns-3 gave {len(shared)} flow ids to an IPv4 and an IPv6 flow alike, and mixed their "
+            "figures, so these are unknown. Monitor one IP version at a time."
+        )
+    arrived = flows[(flows.rx_packets.fillna(0) > 0) & (flows.traffic == APPLICATION)]
+    if arrived.throughput_bps.isna().any():
+        notes.append(
+            "Some throughputs are unknown. ns-3 writes times with six digits, which cannot show "
+            "the length of a short flow that starts late."
+        )
+    if arrived.mean_hops.isna().any():
+        notes.append(
+            f"The hops of packets above {_MTU:,} bytes are unknown, since FlowMonitor does not "
+            "count the forwardings of fragments."
         )
     if unnamed:
         notes.append(f"{unnamed} flows have no addresses in the file, and count as application.")
     tables = {
         "flows": flows,
         "drops": frame_of(_DROPS, drops),
-        "histograms": frame_of(_BINS, found.bins),
-        "probes": frame_of(_PROBES, found.probes),
+        "histograms": frame_of(_BINS, [row for row in found.bins if row[0] not in shared]),
+        "probes": frame_of(_PROBES, [row for row in found.probes if row[1] not in shared]),
     }
     return Trace(summary, tables, notes)

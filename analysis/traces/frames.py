@@ -3,10 +3,16 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-ROUTING_PORTS = {654: "aodv", 698: "olsr", 269: "dsdv", 520: "rip", 521: "rip"}
-ECHO_REQUESTS = {("icmp", 8), ("icmpv6", 128)}
-ECHO_REPLIES = {("icmp", 0), ("icmpv6", 129)}
-_PROTOCOLS = {1: "icmp", 6: "tcp", 17: "udp", 48: "dsr", 58: "icmpv6"}
+
+class Routing(NamedTuple):
+    """A message of AODV, OLSR or DSDV. Only AODV's have more than their type."""
+
+    message: str
+    route_origin: str | None = None
+    route_destination: str | None = None
+    origin_sequence: int | None = None
+    destination_sequence: int | None = None
+    hop_count: int | None = None
 
 
 class Packet(NamedTuple):
@@ -22,11 +28,15 @@ class Packet(NamedTuple):
     sequence: int | None = None
     """Of TCP, or of a ping."""
     icmp_type: int | None = None
+    tunnel: str | None = None
+    """The protocol of the packet that carries this one."""
+    identity: Any = None
+    """Equal in each sighting of one packet: the addresses, the protocol's number and a mark."""
+    routing: Routing | None = None
     fragment_bytes: int = 0
     """The payload of a fragment. It is 0 in a whole packet."""
     more_fragments: bool = False
-    identity: Any = None
-    """Equal in each sighting of one packet."""
+    echo_id: int | None = None
 
 
 class Frame(NamedTuple):
@@ -40,6 +50,8 @@ class Frame(NamedTuple):
     packets: Sequence[Packet] = ()
     arp: tuple[str, str] | None = None
     """The IP addresses of an ARP message's sender and target."""
+    fragment: tuple[int, bool] | None = None
+    """In a fragment of a Wi-Fi frame: its number, and whether more follow."""
 
 
 _PACKET_COLUMNS = {
@@ -53,38 +65,40 @@ _PACKET_COLUMNS = {
     "fragment_offset_bytes": int,
     "sequence": int,
     "icmp_type": int,
+    "tunnel": str,
+}
+_ROUTING_COLUMNS = {
+    **dict.fromkeys(("message", "route_origin", "route_destination"), str),
+    **dict.fromkeys(("origin_sequence", "destination_sequence", "hop_count"), int),
 }
 FRAME_COLUMNS = {
     "protocol": str,
     **_PACKET_COLUMNS,
+    **_ROUTING_COLUMNS,
     "link": str,
     "mac_source": str,
     "mac_destination": str,
     "retry": bool,
+    "ip_packets": int,
 }
+_NO_ROUTING = (None,) * len(_ROUTING_COLUMNS)
+UNDECODED = {"6lowpan", "undecoded", "malformed", "unprinted"}
+"""The protocols of frames that may hold IP packets which the reader cannot see."""
 
 
-def cells_of(frame: Frame) -> tuple[Any, ...]:
-    """A frame's values for FRAME_COLUMNS. An aggregate is described by its first packet."""
+def cells_of(frames: Sequence[Frame]) -> tuple[Any, ...]:
+    """The values for FRAME_COLUMNS. An aggregate is described by its first packet."""
+    frame = frames[0]
     inner: tuple[Any, ...]
     if frame.packets:
-        inner = frame.packets[0][1 : 1 + len(_PACKET_COLUMNS)]
+        packet = frame.packets[0]
+        inner = *packet[1 : 1 + len(_PACKET_COLUMNS)], *(packet.routing or _NO_ROUTING)
     else:
         sender, target = frame.arp or (None, None)
-        inner = (sender, None, target) + (None,) * (len(_PACKET_COLUMNS) - 3)
-    return (frame.protocol, *inner, frame.link, frame.transmitter, frame.receiver, frame.retry)
-
-
-def protocol_name(
-    number: int, source_port: int | None, destination_port: int | None, icmp_type: int | None = None
-) -> str:
-    if number == 17:
-        return ROUTING_PORTS.get(destination_port or 0) or ROUTING_PORTS.get(
-            source_port or 0, "udp"
-        )
-    if number == 58 and icmp_type is not None and 133 <= icmp_type <= 137:
-        return "ndp"
-    return _PROTOCOLS.get(number) or f"ip-{number}"
+        inner = (sender, None, target) + (None,) * (len(_PACKET_COLUMNS) - 3) + _NO_ROUTING
+    packets = None if frame.protocol in UNDECODED else sum(len(own.packets) for own in frames)
+    hop = frame.link, frame.transmitter, frame.receiver, frame.retry
+    return frame.protocol, *inner, *hop, packets
 
 
 def is_group(mac: str | None) -> bool:

@@ -1,4 +1,4 @@
-"""Dissects captured bytes: the link's header here, and IP and above with dpkt."""
+"""Dissects the link headers of a captured frame."""
 
 import socket
 import struct
@@ -6,19 +6,22 @@ from collections.abc import Callable
 
 import dpkt
 
-from netduel.analysis.traces.frames import ECHO_REPLIES, ECHO_REQUESTS, Frame, Packet, protocol_name
+from netduel.analysis.traces.frames import Frame
+from netduel.analysis.traces.pcap_packets import ip_packet
 
 RADIOTAP = 127
 Radio = tuple[int | None, int | None, int | None]
+_Hop = tuple[str, str, bool, int]
 
 _IPV4, _IPV6, _ARP = b"\x08\x00", b"\x86\xdd", b"\x08\x06"
-_PLAIN_IPV4 = struct.Struct("!BxHHHBB2x4s4sHHI")
+_FLAME, _SIXLOWPAN = b"\x40\x40", b"\xa0\xed"
 _SNAP = b"\xaa\xaa\x03"
 _PPP_TYPES = {b"\x00\x21": _IPV4, b"\x00\x57": _IPV6}
 _WIFI_CONTROL = {9: "block-ack", 11: "rts", 12: "cts", 13: "ack"}
 _WPAN_TYPES = {0: "beacon", 1: "data", 2: "ack", 3: "command"}
 _WPAN_ADDRESS_BYTES = (0, 0, 2, 8)
-_ECHOES = ECHO_REQUESTS | ECHO_REPLIES
+# The first bytes that RFC 4944 and RFC 6282 give to 6LoWPAN's headers.
+_SIXLOWPAN_DISPATCH = {0x41, 0x42, 0x50, *range(0x60, 0xC8), *range(0xE0, 0xE8)}
 # dpkt reports most malformed packets as UnpackError, but not all.
 _MALFORMED = (dpkt.Error, struct.error, IndexError, ValueError, AttributeError, RecursionError)
 
@@ -40,74 +43,21 @@ def _carrying(
     transmitter: str | None = None,
     receiver: str | None = None,
     retry: bool | None = None,
+    sequence: int | None = None,
 ) -> Frame:
     if ether_type in (_IPV4, _IPV6):
-        packet = _plain_ipv4(data) or _ip(data, ether_type == _IPV4)
-        return Frame(link, packet.protocol, transmitter, receiver, retry, None, (packet,))
+        packet = ip_packet(data)
+        return Frame(link, packet.protocol, transmitter, receiver, retry, sequence, (packet,))
+    if ether_type == _FLAME:  # a mesh protocol, whose header ends with the next type
+        if data[16:18] == bytes(2):
+            return Frame(link, "control", transmitter, receiver, retry, sequence)
+        return _carrying(link, data[16:18], data[18:], transmitter, receiver, retry, sequence)
     if ether_type == _ARP:
         arp = dpkt.arp.ARP(data)
         ends = socket.inet_ntoa(arp.spa), socket.inet_ntoa(arp.tpa)
-        return Frame(link, "arp", transmitter, receiver, retry, arp=ends)
-    return Frame(link, "data", transmitter, receiver, retry)
-
-
-def _plain_ipv4(data: bytes) -> Packet | None:
-    """Most packets are UDP or TCP after a bare IPv4 header, and dpkt takes far longer over them."""
-    if len(data) < _PLAIN_IPV4.size:
-        return None
-    first, size, ip_id, fragment, ttl, number, source, destination, from_port, to_port, sequence = (
-        _PLAIN_IPV4.unpack_from(data)
-    )
-    if first != 0x45 or fragment & 0x1FFF or number not in (6, 17):
-        return None
-    return Packet(
-        protocol_name(number, from_port, to_port),
-        socket.inet_ntoa(source),
-        from_port,
-        socket.inet_ntoa(destination),
-        to_port,
-        size,
-        ttl,
-        ip_id,
-        0,
-        sequence if number == 6 else None,
-    )
-
-
-def _ip(data: bytes, version_4: bool) -> Packet:
-    if version_4:
-        ip = dpkt.ip.IP(data)
-        family, size, ttl, ip_id, offset = socket.AF_INET, ip.len, ip.ttl, ip.id, 8 * ip.offset
-    else:
-        ip = dpkt.ip6.IP6(data)
-        part = ip.extension_hdrs.get(dpkt.ip.IP_PROTO_FRAGMENT)
-        family, size, ttl = socket.AF_INET6, ip.plen + 40, ip.hlim
-        ip_id, offset = (None, 0) if part is None else (part.id, 8 * part.frag_off)
-    inner = ip.data
-    source_port = destination_port = sequence = icmp_type = echo_id = None
-    if isinstance(inner, dpkt.udp.UDP):
-        source_port, destination_port = inner.sport, inner.dport
-    elif isinstance(inner, dpkt.tcp.TCP):
-        source_port, destination_port, sequence = inner.sport, inner.dport, inner.seq
-    elif isinstance(inner, (dpkt.icmp.ICMP, dpkt.icmp6.ICMP6)):
-        icmp_type = inner.type
-    protocol = protocol_name(ip.p, source_port, destination_port, icmp_type)
-    if (protocol, icmp_type) in _ECHOES and not isinstance(inner.data, bytes):
-        echo_id, sequence = inner.data.id, inner.data.seq
-    return Packet(
-        protocol,
-        socket.inet_ntop(family, ip.src),
-        source_port,
-        socket.inet_ntop(family, ip.dst),
-        destination_port,
-        size,
-        ttl,
-        ip_id,
-        offset,
-        sequence,
-        icmp_type,
-        identity=echo_id,
-    )
+        return Frame(link, "arp", transmitter, receiver, retry, sequence, arp=ends)
+    protocol = "6lowpan" if ether_type == _SIXLOWPAN else "data"
+    return Frame(link, protocol, transmitter, receiver, retry, sequence)
 
 
 def _ethernet(data: bytes) -> Frame:
@@ -138,26 +88,42 @@ def _wifi(data: bytes) -> Frame:
     hop = struct.unpack_from("6s", data, 10)[0].hex(":"), receiver, retry
     if kind == 1:
         return Frame("802.11", _WIFI_CONTROL.get(subtype, "control"), *hop)
+    (numbers,) = struct.unpack_from("<H", data, 22)
+    numbered = *hop, numbers >> 4
     if kind != 2:
-        return Frame("802.11", "beacon" if subtype == 8 else "management", *hop)
+        return Frame("802.11", "beacon" if subtype == 8 else "management", *numbered)
+    if subtype & 4:  # a null frame, which has no body
+        return Frame("802.11", "control", *numbered)
     at = 30 if flags & 3 == 3 else 24
     aggregate = subtype & 8 and data[at] & 0x80
     if subtype & 8:
         at += 6 if flags & 0x80 else 2
-    if data[22] & 15:  # a later fragment has no headers of its own
-        return Frame("802.11", "data", *hop)
-    if not aggregate:
-        return _snap(data[at:], hop)
-    parts = []
-    while at + 22 <= len(data):
-        end = at + 14 + int.from_bytes(data[at + 12 : at + 14], "big")
-        parts.append(_snap(data[at + 14 : end], hop))
-        at = end + (at - end) % 4
+    if numbers & 15:  # a later fragment has no headers of its own
+        frame = Frame("802.11", "fragment", *numbered)
+    elif aggregate:
+        frame = _msdus(data[at:], numbered)
+    else:
+        frame = _snap(data[at:], numbered)
+    if numbers & 15 or flags & 4:
+        return frame._replace(fragment=(numbers & 15, bool(flags & 4)))
+    return frame
+
+
+def _msdus(body: bytes, hop: _Hop) -> Frame:
+    parts, at = [], 0
+    while at + 22 <= len(body):
+        end = at + 14 + int.from_bytes(body[at + 12 : at + 14], "big")
+        parts.append(_snap(body[at + 14 : end], hop))
+        at = end + -end % 4
     packets = [packet for part in parts for packet in part.packets]
-    return Frame("802.11", packets[0].protocol if packets else "data", *hop, None, packets)
+    return Frame("802.11", packets[0].protocol if packets else "data", *hop, packets)
 
 
-def _snap(body: bytes, hop: tuple[str, str, bool]) -> Frame:
+def _snap(body: bytes, hop: _Hop) -> Frame:
+    # 802.11s puts 6 bytes first, and as many more addresses as the first byte says. Older versions
+    # of ns-3 do not announce this header, so it is known by the LLC header that follows.
+    if body and body[0] <= 3:
+        body = body[6 + 6 * body[0] :]
     return _carrying("802.11", body[6:8] if body.startswith(_SNAP) else None, body[8:], *hop)
 
 
@@ -169,6 +135,16 @@ def _bare_wifi(data: bytes) -> Frame:
 
 def _radiotap(data: bytes) -> Frame:
     return _wifi(data[struct.unpack_from("<H", data, 2)[0] :])
+
+
+def has_several_links(link_type: int, beacon: bytes) -> bool:
+    """Whether a beacon has Wi-Fi 7's Multi-Link element."""
+    at = 36 + (int.from_bytes(beacon[2:4], "little") if link_type == RADIOTAP else 0)
+    while at + 6 < len(beacon):
+        if (beacon[at], beacon[at + 2]) == (255, 107):
+            return True
+        at += 2 + beacon[at + 1]
+    return False
 
 
 def radio(data: bytes) -> Radio:
@@ -198,7 +174,10 @@ def _wpan(data: bytes) -> Frame:
     from_pan = 2 if from_bytes and not control & 0x40 else 0
     layout = f"3x{to_pan}x{to_bytes}s{from_pan}x{from_bytes}s"
     receiver, transmitter = (mac[::-1].hex(":") or None for mac in struct.unpack_from(layout, data))
-    return Frame("802.15.4", _WPAN_TYPES.get(control & 7, "other"), transmitter, receiver)
+    protocol, payload = _WPAN_TYPES.get(control & 7, "other"), data[struct.calcsize(layout) : -2]
+    if protocol == "data" and payload and payload[0] in _SIXLOWPAN_DISPATCH:
+        protocol = "6lowpan"
+    return Frame("802.15.4", protocol, transmitter, receiver)
 
 
 _LINKS: dict[int, tuple[str, Callable[[bytes], Frame]]] = {

@@ -28,14 +28,20 @@ def flow_name(flow: pd.Series) -> str:
     return f"{end(flow.source, flow.source_port)} > {end(flow.destination, flow.destination_port)}"
 
 
-def totals(flows: pd.DataFrame, counts: Sequence[str] = ()) -> dict[str, Any]:
+def measured_prefix(flows: pd.DataFrame) -> str:
+    """Which figures to show: those from IP to IP, unless more flows have the devices' ones."""
+    known = flows.filter(like="delivery_ratio").count()
+    return "device_" if known.get("device_delivery_ratio", 0) > known["delivery_ratio"] else ""
+
+
+def totals(flows: pd.DataFrame, counts: Sequence[str] = (), device: bool = False) -> dict[str, Any]:
     others = flows[flows.traffic != APPLICATION].groupby("traffic")
-    return _total(flows[flows.traffic == APPLICATION], counts) | {
-        "overhead": {name: _total(own, counts) for name, own in others}
+    return _total(flows[flows.traffic == APPLICATION], counts, device) | {
+        "overhead": {name: _total(own, counts, device) for name, own in others}
     }
 
 
-def _total(flows: pd.DataFrame, counts: Sequence[str]) -> dict[str, Any]:
+def _total(flows: pd.DataFrame, counts: Sequence[str], device: bool) -> dict[str, Any]:
     """A sum with an unknown part is unknown."""
 
     def total(values: pd.Series) -> Any:
@@ -43,14 +49,22 @@ def _total(flows: pd.DataFrame, counts: Sequence[str]) -> dict[str, Any]:
 
     sent, received = total(flows.tx_packets), total(flows.rx_packets)
     arrived = flows[flows.rx_packets.fillna(0) > 0]
-    return {
+
+    def share(name: str) -> float | None:
+        return None if flows[name].isna().any() else ratio(received, sent)
+
+    def mean(name: str) -> float | None:
+        return ratio(total(arrived[name] * arrived.rx_packets), received)
+
+    found = {
         "flows": len(flows),
         "tx_packets": sent,
         "rx_packets": received,
-        "missing_packets": total(flows.missing_packets),
-        **{name: total(flows[name]) for name in counts},
-        "delivery_ratio": ratio(received, sent),
-        "mean_delay_s": ratio(total(arrived.mean_delay_s * arrived.rx_packets), received),
-        "tx_bytes": total(flows.tx_bytes),
-        "rx_bytes": total(flows.rx_bytes),
+        **{name: total(flows[name]) for name in ("missing_packets", *counts)},
+        "delivery_ratio": share("delivery_ratio"),
+        "mean_delay_s": mean("mean_delay_s"),
     }
+    if device:
+        found["device_delivery_ratio"] = share("device_delivery_ratio")
+        found |= {name: mean(name) for name in ("device_mean_delay_s", "delay_error_s")}
+    return found | {"tx_bytes": total(flows.tx_bytes), "rx_bytes": total(flows.rx_bytes)}

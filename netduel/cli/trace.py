@@ -16,7 +16,12 @@ from netduel.interface import UserError
 if TYPE_CHECKING:
     from netduel.analysis.traces.result import Trace
 
-_TITLES = {"flowmon": "FlowMonitor XML", "pcap": "pcap", "ascii": "ASCII trace"}
+_TITLES = {
+    "flowmon": "FlowMonitor XML",
+    "pcap": "pcap",
+    "pcaps": "pcaps, read together",
+    "ascii": "ASCII trace",
+}
 _FLOWS_SHOWN = 10
 
 
@@ -29,25 +34,30 @@ def trace(
     partial: Annotated[
         bool, Option("--partial", help="Read the whole part of a file that was cut off.")
     ] = False,
+    together: Annotated[
+        bool,
+        Option("--together", help="Read the pcaps of one simulation as a whole, end to end."),
+    ] = False,
 ) -> None:
     """Say what happened to the packets in the traces of any ns-3 program."""
     from netduel.cli.display import print_lines
     from netduel.store.staging import refuse_occupied, staged
 
     refused, waiting = 0, []
+    groups = [files] if together else [[file] for file in files]
     show = _print_json if as_json else _print
     if out:
         refuse_occupied(out)
     with staged(out) if out else contextlib.nullcontext() as staging:
-        for file in files:
-            folder = _new_folder(staging, file.name) if staging and len(files) > 1 else staging
+        for group in groups:
+            folder = _new_folder(staging, group[0].name) if staging and len(groups) > 1 else staging
             try:
-                found = _read(file, folder, partial)
+                found = (_read_together if together else _read)(group, folder, partial)
             except UserError as error:
                 if folder and folder != staging:
                     shutil.rmtree(folder)
                 refused += 1
-                if refused == len(files):
+                if refused == len(groups):
                     raise
                 print(f"error: {error}", file=sys.stderr)
                 continue
@@ -72,9 +82,22 @@ def _new_folder(parent: Path, name: str) -> Path:
     return folder
 
 
-def _read(file: Path, folder: Path | None, partial: bool) -> "Trace":
+def _read_together(files: list[Path], folder: Path | None, partial: bool) -> "Trace":
+    from netduel.analysis.traces.together import read_together
+
+    with _progress(f"{len(files):,} captures") as progress:
+        found = read_together(files, partial, progress)
+    if folder:
+        from netduel.analysis.traces.export import save
+
+        save(found, folder)
+    return found
+
+
+def _read(files: list[Path], folder: Path | None, partial: bool) -> "Trace":
     from netduel.analysis.traces import scan
 
+    (file,) = files
     with _progress(file.name) as progress:
         if folder is None:
             return scan(file, partial, progress=progress)
@@ -109,14 +132,14 @@ def _cell(value: Any) -> str:
 
 
 def _print(found: "Trace") -> None:
-    from netduel.analysis.traces.totals import flow_name
+    from netduel.analysis.traces.totals import flow_name, measured_prefix
     from netduel.cli.display import console, print_lines, print_table
 
     summary = dict(found.summary)
     name = summary.pop("file").encode(errors="replace").decode()
     print_lines([f"{name}: {_TITLES[summary.pop('format')]}"])
     notes = summary.pop("notes")
-    if not summary.get("ping_requests"):
+    if summary.get("ping_requests") == 0:
         for key in ("ping_requests", "ping_replies", "mean_round_trip_s"):
             summary.pop(key, None)
     overhead = summary.pop("overhead", None)
@@ -130,15 +153,21 @@ def _print(found: "Trace") -> None:
     print_lines(lines, len(lines))
     if overhead is not None:
         columns = {"application": summary, **overhead}
+        summary = {
+            key: value
+            for key, value in summary.items()
+            if not key.startswith("device_")
+            or any(own[key] is not None for own in columns.values())
+        }
         rows = ([key, *(_cell(own[key]) for own in columns.values())] for key in summary)
         print_table("", ["traffic", *columns], rows)
 
     flows = found.tables["flows"]
-    shown = ["tx_packets", "rx_packets", "mean_delay_s"]
     if overhead is None:
         shown = ["packets", "bytes"]
     else:
         flows = flows[flows.traffic == "application"]
+        shown = ["tx_packets", "rx_packets", f"{measured_prefix(flows)}mean_delay_s"]
     if len(flows):
         largest = flows.nlargest(_FLOWS_SHOWN, shown[0]).astype(object)
         largest = largest.where(largest.notna(), None)

@@ -36,7 +36,8 @@ def test_delivery_and_delay_are_what_the_sockets_saw(simulate, options, file):
     flow, _ = data_flow(folder / file)
     assert (flow.tx_packets, flow.rx_packets) == (truth["sent"], truth["received"])
     assert flow.receiver == ("server" if "named" in options else 2)
-    assert flow.mean_delay_s == pytest.approx(truth["delay_s"] / truth["received"], abs=1e-5)
+    delay_s = flow.mean_delay_s if file == "ip.tr" else flow.device_mean_delay_s
+    assert delay_s == pytest.approx(truth["delay_s"] / truth["received"], abs=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -57,8 +58,6 @@ def test_retries_relays_and_overheard_frames_count_once(simulate, options):
     events = read_trace(folder / "all.tr").query("destination_port in (9, 10)")
     assert events.query("kind == 'receive'").ip_packets.sum() > 2 * truth["received"]
     assert events.retry.any() or "loss" not in options
-    # The trace does not see the wait before the first transmission.
-    assert 0 < flow.mean_delay_s < truth["delay_s"] / truth["received"]
 
 
 def test_an_overheard_frame_does_not_shorten_the_delay(simulate):
@@ -67,7 +66,7 @@ def test_an_overheard_frame_does_not_shorten_the_delay(simulate):
     sent = events.query("kind == 'transmit'").groupby("ip_id").time_s.min()
     taken = events.query("kind == 'receive' and node == 2 and mac_destination.str.endswith('03')")
     delays = taken.groupby("ip_id").time_s.min() - sent
-    assert data_flow(path)[0].mean_delay_s == pytest.approx(delays.mean())
+    assert data_flow(path)[0].device_mean_delay_s == pytest.approx(delays.mean())
 
 
 @pytest.mark.parametrize(
@@ -89,7 +88,7 @@ def test_events_agree_with_the_pcap_of_the_same_device(simulate, options):
     events = read_trace(folder / "device-0-0.tr").query("kind not in ('enqueue', 'drop')")
     packets = read_trace(folder / "device-0-0.pcap")
     assert set(events.node) == set(events.device) == {0}
-    shared = events.columns.intersection(packets.columns).drop("time_s")
+    shared = events.columns.intersection(packets.columns).drop(["time_s", "hop_count"])
     pd.testing.assert_frame_equal(events[shared].reset_index(drop=True), packets[shared])
     assert events.time_s.tolist() == pytest.approx(packets.time_s.tolist(), abs=1e-5)
 
@@ -155,11 +154,25 @@ def test_a_router_at_the_edge_of_the_trace_is_no_destination(simulate, tmp_path)
     assert flow.tx_packets == 20 and "which node has 10.1.2.2" in notes
 
 
-def test_packets_dropped_above_the_device_are_pointed_out(simulate):
-    folder, truth = simulate("link=csma count=100 interval=0.001")
-    flow, notes = data_flow(folder / "all.tr")
-    assert flow.rx_packets == truth["received"]
-    assert f"point to {truth['sent'] - flow.tx_packets} more packets" in notes
+def test_a_one_way_flow_that_leaves_the_trace_is_not_delivered(simulate, tmp_path):
+    lines = (simulate("loss=0.2")[0] / "all.tr").read_text().splitlines(keepends=True)
+    first_link = [line for line in lines if re.search("List/[01]/DeviceList/0/", line)]
+    (tmp_path / "a.tr").write_text("".join(first_link))
+    flow, _ = data_flow(tmp_path / "a.tr")
+    assert flow.tx_packets == 20 and pd.isna(flow.rx_packets)
+
+
+def test_the_file_of_one_link_has_its_node(simulate):
+    folder, _ = simulate("link=two-links loss=0.1 interval=0.001 arp=0")
+    events = read_trace(folder / "device-2-0-1.tr")
+    assert (set(events.node), set(events.device)) == ({2}, {0})
+
+
+@pytest.mark.parametrize("routing", ["olsr radiotap=1", "dsdv"])
+def test_routing_messages_agree_with_the_pcap(simulate, routing):
+    folder, _ = simulate(f"link=adhoc routing={routing}")
+    printed, captured = (read_trace(folder / f"device-1-0.{end}") for end in ("tr", "pcap"))
+    assert printed.message.notna().any() and printed.message.equals(captured.message)
 
 
 def test_printing_disabled(simulate, tmp_path):

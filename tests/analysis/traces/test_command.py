@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from netduel import read_trace
+from netduel import UserError, read_trace
 from netduel.analysis.traces import result
 from netduel.analysis.traces.export import export
 from netduel.analysis.traces.figures import Timeline
@@ -47,6 +47,32 @@ def test_out_has_tables_and_figures_and_overwrites_nothing(simulate, cli, tmp_pa
     assert pd.read_csv(tmp_path / "out/flowmon.xml-2/flows.csv").mean_delay_s.isna().all()
     again = cli("trace", paths[0], "--out", "out")
     assert again.returncode == 2 and "already holds" in again.stderr
+
+
+def test_together_gives_one_summary_and_one_folder(simulate, cli, tmp_path):
+    folder, truth = simulate(AODV)
+    done = cli("trace", "--together", *folder.glob("device*.pcap"), "--out", "out")
+    assert done.returncode == 0 and "device_delivery_ratio" in done.stdout
+    found = json.loads((tmp_path / "out/summary.json").read_text())
+    assert (found["files"], found["nodes"]) == (3, 3)
+    flows = pd.read_csv(tmp_path / "out/flows.csv").query("destination_port == 9")
+    assert flows.rx_packets.tolist() == [truth["received"]]
+    assert (tmp_path / "out/flows.png").exists()
+
+
+@pytest.mark.parametrize(
+    ("other", "message"),
+    [
+        ("all.tr", "all.tr is not a pcap"),
+        ("ip-n1-i1.pcap", "only one of these kinds"),
+        ("device-0-0.pcap", "captures of the same device"),
+        ("absent.pcap", "does not exist"),
+    ],
+)
+def test_what_does_not_belong_together_is_refused(simulate, other, message):
+    paths = [simulate(AODV)[0] / "device-0-0.pcap", simulate("loss=1")[0] / other]
+    with pytest.raises(UserError, match=message):
+        read_trace(paths)
 
 
 def test_batches_add_up_and_names_stay_text(simulate, tmp_path, monkeypatch):

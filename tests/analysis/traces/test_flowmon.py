@@ -36,6 +36,10 @@ def test_a_flow_has_its_addresses_and_measures(simulate):
     assert flow.throughput_bps == pytest.approx(20 * 248 * 8 / (19 * 0.05 + one_way_s), rel=1e-4)
 
 
+def test_fragments_hide_the_hops(simulate):
+    assert read_trace(simulate("size=4000 loss=0.1")[0] / "flowmon.xml").mean_hops.isna().all()
+
+
 def test_totals_are_weighted_by_packets(simulate):
     flows = read_trace(simulate("tcp=1 loss=0.2 size=1000")[0] / "flowmon.xml")
     found = flows.attrs["summary"]
@@ -90,17 +94,21 @@ def test_the_form_of_older_versions(simulate, tmp_path):
     assert list(old.attrs["summary"]["drops"]) == ["code_4"]  # its meaning changed with the version
 
 
-@pytest.mark.parametrize(("port", "name"), [(698, "olsr"), (269, "dsdv")])
-def test_routing_flows_are_overhead(simulate, tmp_path, port, name):
+@pytest.mark.parametrize(("port", "name"), [(698, "olsr"), (269, "dsdv"), (4444, "x2")])
+def test_overhead_has_its_port_at_both_ends(simulate, tmp_path, port, name):
     text = (simulate("ip=6 ping=1")[0] / "flowmon.xml").read_text()
-    (tmp_path / "a.xml").write_text(text.replace('Port="10"', f'Port="{port}"'))
-    found = summary_of(tmp_path / "a.xml")
+    (tmp_path / "own.xml").write_text(re.sub(r'Port="\d+"', f'Port="{port}"', text))
+    found = summary_of(tmp_path / "own.xml")
     assert (found["flows"], found["overhead"][name]["tx_packets"]) == (0, 20)
+    (tmp_path / "user.xml").write_text(text.replace('Port="10"', f'Port="{port}"'))
+    found = summary_of(tmp_path / "user.xml")
+    assert (found["tx_packets"], found["overhead"]) == (20, {})
 
 
 def test_flows_that_share_an_id_are_pointed_out(simulate):
     flows = read_trace(simulate("ip=both")[0] / "flowmon.xml")
-    assert flows.source.isna().all()
+    assert flows[["source", "rx_packets", "mean_delay_s"]].isna().all(axis=None)
+    assert flows.attrs["summary"]["delivery_ratio"] is None
     assert "an IPv4 and an IPv6 flow" in " ".join(flows.attrs["summary"]["notes"])
 
 

@@ -3,6 +3,7 @@ import shutil
 import struct
 import subprocess
 
+import dpkt
 import pandas as pd
 import pytest
 
@@ -23,6 +24,8 @@ CAPTURES = {
         "link=ht interval=0.0001 radiotap=1 arp=0 ns3::WifiMac::BE_MaxAmsduSize=1000",
         "device-1-0.pcap",
     ),
+    "802.11s": ("link=mesh loss=0.1", "device-1-1.pcap"),
+    "aodv": ("link=adhoc routing=aodv hops=3 loss=0.3 count=200", "device-1-0.pcap"),
     "802.15.4": ("link=lr-wpan size=40", "device-2-0.pcap"),
 }
 FIELDS = {
@@ -36,6 +39,10 @@ FIELDS = {
     "sequence": ["tcp.seq_raw", "icmp.seq", "icmpv6.echo.sequence_number"],
     "mac_source": ["eth.src", "wlan.ta", "wpan.src16"],
     "mac_destination": ["eth.dst", "wlan.ra", "wpan.dst16"],
+    "route_origin": ["aodv.orig_ip"],
+    "route_destination": ["aodv.dest_ip"],
+    "origin_sequence": ["aodv.orig_seqno"],
+    "hop_count": ["aodv.hopcount"],
     "signal_dbm": ["radiotap.dbm_antsignal"],
     "frequency_mhz": ["radiotap.channel.freq"],
 }
@@ -50,10 +57,10 @@ def test_every_link_type_reads_as_in_tshark(simulate, tmp_path):
     paths = [simulate(options)[0] / file for options, file in CAPTURES.values()]
     merged = tmp_path / "merged.pcapng"
     wireshark("mergecap", "-a", "-w", merged, *paths)
-    fields = [f"-e{name}" for names in FIELDS.values() for name in names]
+    asked = [f"-e{name}" for names in FIELDS.values() for name in names]
     settings = ["-oip.defragment:FALSE", "-oipv6.defragment:FALSE", "--disable-protocol=6lowpan"]
     text = wireshark(
-        "tshark", "-r", merged, "-Tfields", "-Eheader=y", "-Eoccurrence=f", *settings, *fields
+        "tshark", "-r", merged, "-Tfields", "-Eheader=y", "-Eoccurrence=f", *settings, *asked
     )
     theirs = pd.read_csv(io.StringIO(text), sep="\t", dtype=object)
     for name in ("wpan.src16", "wpan.dst16"):
@@ -71,6 +78,68 @@ def test_every_link_type_reads_as_in_tshark(simulate, tmp_path):
             assert ours[column][known].tolist() == pytest.approx(wanted, abs=1e-9), column
         else:
             assert ours[column][known].tolist() == expected[known].tolist(), column
+
+
+def fields(path, *names):
+    text = wireshark(
+        "tshark", "-r", path, "-Tfields", "-Eheader=y", *(f"-e{name}" for name in names)
+    )
+    return pd.read_csv(io.StringIO(text), sep="\t", dtype=object).fillna("")
+
+
+@needs_wireshark
+def test_routing_messages_read_as_in_tshark(simulate):
+    options, file = CAPTURES["aodv"]
+    path = simulate(options)[0] / file
+    ours, theirs = read_trace(path), fields(path, "aodv.type", "aodv.dest_seqno")
+    types = {"rreq": "1", "rrep": "2", "hello": "2", "rerr": "3", "rrep-ack": "4"}
+    assert set(ours.message.dropna()) >= {"rreq", "rrep", "hello", "rerr"}
+    assert ours.message.map(types).fillna("").tolist() == theirs["aodv.type"].tolist()
+    routes = ours.message.isin(["rreq", "rrep", "hello"])
+    wanted = theirs["aodv.dest_seqno"][routes].astype(int)
+    assert ours.destination_sequence[routes].tolist() == wanted.tolist()
+
+    path = simulate("link=adhoc routing=olsr radiotap=1")[0] / "device-1-0.pcap"
+    names = {"1": "hello", "2": "tc", ",": "+"}
+    wanted = fields(path, "olsr.message_type").iloc[:, 0].str.translate(str.maketrans(names))
+    assert read_trace(path).message.dropna().tolist() == [own for own in wanted if own]
+    assert wanted.str.contains("tc").any()
+
+
+@needs_wireshark
+def test_a_tunnelled_packet_is_the_users_and_counts_once(simulate):
+    folder, _ = simulate("link=lte start=0.5")
+    (path,) = folder.glob("device-1-*.pcap")
+    theirs = fields(path, "ip.dst", "udp.dstport", "gtp.message")
+    theirs = theirs[theirs["gtp.message"] == "0xff"]
+    ours = read_trace(path).query("tunnel == 'gtp-u'")
+    assert ours.index.equals(theirs.index) and len(ours) == 20
+    assert ours.destination.tolist() == [both.split(",")[1] for both in theirs["ip.dst"]]
+    (flow,) = read_trace(path, "flows").itertuples()
+    assert (flow.destination_port, flow.packets, flow.bytes) == (9, 20, 20 * 228)
+
+
+@pytest.mark.parametrize("outer", [dpkt.ip.IP_PROTO_UDP, dpkt.ip.IP_PROTO_IPIP])
+def test_the_tunnels_of_users_own_programs(tmp_path, outer):
+    def ip(source, protocol, data):
+        return bytes(dpkt.ip.IP(src=bytes([source] * 4), dst=bytes(4), p=protocol, data=data))
+
+    def udp(port, data):
+        return bytes(dpkt.udp.UDP(sport=port, dport=port, ulen=8 + len(data), data=data))
+
+    inner = ip(11, dpkt.ip.IP_PROTO_UDP, udp(9, b"hello"))
+    with (tmp_path / "a.pcap").open("wb") as file:
+        writer = dpkt.pcap.Writer(file, linktype=101)
+        writer.writepkt(ip(10, outer, udp(667, inner) if outer == 17 else inner), 1)
+    (row,) = read_trace(tmp_path / "a.pcap").itertuples()
+    assert (row.source, row.destination_port) == ("11.11.11.11", 9)
+    assert row.tunnel == ("udp" if outer == 17 else "ip")
+
+
+@pytest.mark.parametrize("file", ["device-1-1.pcap", "device-2-0.pcap"])
+def test_a_round_trip_is_not_measured_on_the_way(simulate, file):
+    found = read_trace(simulate("loss=0.2 ping=1")[0] / file).attrs["summary"]
+    assert found["ping_requests"] and found["ping_replies"] is found["mean_round_trip_s"] is None
 
 
 @needs_wireshark

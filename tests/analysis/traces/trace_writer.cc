@@ -1,26 +1,35 @@
-// An ordinary ns-3 program that knows nothing of netduel. Node 0 sends to node 2 through node 1,
+// An ordinary ns-3 program that knows nothing of netduel. The first node sends to the last one,
 // and every kind of trace is written to the working directory. It prints what its sockets saw.
+
+#include "trace_truth.h"
 
 #include "ns3/aodv-helper.h"
 #include "ns3/core-module.h"
 #include "ns3/csma-helper.h"
+#include "ns3/dsdv-helper.h"
+#include "ns3/dsr-helper.h"
+#include "ns3/dsr-main-helper.h"
 #include "ns3/flow-monitor-helper.h"
 #include "ns3/internet-module.h"
 #include "ns3/lr-wpan-helper.h"
 #include "ns3/lr-wpan-net-device.h"
+#include "ns3/lte-helper.h"
+#include "ns3/mesh-helper.h"
 #include "ns3/mobility-helper.h"
+#include "ns3/multi-model-spectrum-channel.h"
 #include "ns3/network-module.h"
 #include "ns3/olsr-helper.h"
 #include "ns3/ping-helper.h"
+#include "ns3/point-to-point-epc-helper.h"
 #include "ns3/point-to-point-helper.h"
 #include "ns3/seq-ts-header.h"
 #include "ns3/sixlowpan-helper.h"
+#include "ns3/spectrum-wifi-helper.h"
 #include "ns3/ssid.h"
 #include "ns3/yans-wifi-helper.h"
 
-#include <iomanip>
-#include <iostream>
 #include <optional>
+#include <set>
 
 using namespace ns3;
 
@@ -29,9 +38,13 @@ namespace
 
 struct Options
 {
-    std::string link = "p2p"; // or csma, adhoc, ap, ht, lr-wpan, sixlowpan
-    std::string ip = "4";     // or 6, both
+    // p2p, csma, adhoc, ap, ht, eht, two-links, mesh, flame, lr-wpan, sixlowpan, lte or lte-uplink
+    std::string link = "p2p";
+    std::string ip = "4"; // or 6, both
     std::string routing = "static";
+    uint32_t hops = 2;
+    uint32_t digits = 6;
+    double start = 3;
     uint32_t count = 20;
     uint32_t size = 200;
     double interval = 0.05;
@@ -45,35 +58,21 @@ struct Options
     bool everything = true;
 } g_options;
 
-uint32_t g_sent = 0;
-uint32_t g_received = 0;
-Time g_delay;
-uint32_t g_answered = 0;
-Time g_roundTrips;
+Truth g_truth;
 
 Ptr<Packet>
 NewPacket()
 {
+    static uint32_t sequence = 0;
     auto packet = Create<Packet>(g_options.size);
     if (g_options.numbered)
     {
         SeqTsHeader header;
-        header.SetSeq(g_sent);
+        header.SetSeq(sequence++);
         packet->AddHeader(header);
     }
-    TimestampTag tag(Simulator::Now());
-    packet->AddByteTag(tag);
-    ++g_sent;
+    g_truth.Send(packet);
     return packet;
-}
-
-void
-Arrive(Ptr<const Packet> packet)
-{
-    TimestampTag tag;
-    packet->FindFirstMatchingByteTag(tag);
-    ++g_received;
-    g_delay += Simulator::Now() - tag.GetTimestamp();
 }
 
 void
@@ -81,7 +80,7 @@ Drain(Ptr<Socket> socket)
 {
     while (auto packet = socket->Recv())
     {
-        Arrive(packet);
+        g_truth.Arrive(packet);
     }
 }
 
@@ -99,7 +98,7 @@ void
 Connect(const NodeContainer& nodes, Address any, Address to, Time start)
 {
     auto factory = g_options.tcp ? TcpSocketFactory::GetTypeId() : UdpSocketFactory::GetTypeId();
-    auto sink = Socket::CreateSocket(nodes.Get(2), factory);
+    auto sink = Socket::CreateSocket(nodes.Get(nodes.GetN() - 1), factory);
     sink->Bind(any);
     sink->Listen();
     sink->SetRecvCallback(MakeCallback(&Drain));
@@ -112,6 +111,23 @@ Connect(const NodeContainer& nodes, Address any, Address to, Time start)
         source->Connect(to);
         Repeat([=] { source->Send(NewPacket()); }, g_options.count);
     });
+}
+
+PointerValue
+Errors()
+{
+    auto errors = CreateObject<RateErrorModel>();
+    errors->SetUnit(RateErrorModel::ERROR_UNIT_PACKET);
+    errors->SetRate(g_options.loss);
+    return PointerValue(errors);
+}
+
+Ptr<OutputStreamWrapper>
+NewStream(const std::string& name)
+{
+    auto stream = AsciiTraceHelper().CreateFileStream(name);
+    stream->GetStream()->precision(g_options.digits);
+    return stream;
 }
 
 template <typename Helper>
@@ -130,31 +146,53 @@ template <typename Helper>
 std::vector<NetDeviceContainer>
 Wire(Helper helper, const NodeContainer& nodes, Ptr<OutputStreamWrapper> stream)
 {
-    std::vector links{helper.Install(NodeContainer(nodes.Get(0), nodes.Get(1))),
-                      helper.Install(NodeContainer(nodes.Get(1), nodes.Get(2)))};
-    auto errors = CreateObject<RateErrorModel>();
-    errors->SetUnit(RateErrorModel::ERROR_UNIT_PACKET);
-    errors->SetRate(g_options.loss);
-    links[1].Get(1)->SetAttribute("ReceiveErrorModel", PointerValue(errors));
+    std::vector<NetDeviceContainer> links;
+    for (uint32_t i = 0; i < g_options.hops; ++i)
+    {
+        links.push_back(helper.Install(NodeContainer(nodes.Get(i), nodes.Get(i + 1))));
+    }
+    links.back().Get(1)->SetAttribute("ReceiveErrorModel", Errors());
     Record(helper, stream);
     return links;
+}
+
+void
+RecordRadios(WifiPhyHelper& phy, Ptr<OutputStreamWrapper> stream)
+{
+    if (g_options.radiotap)
+    {
+        phy.SetPcapDataLinkType(WifiPhyHelper::DLT_IEEE802_11_RADIO);
+    }
+    Config::Set("/NodeList/*/DeviceList/*/$ns3::WifiNetDevice/Phys/*/PostReceptionErrorModel",
+                Errors());
+    Record(phy, stream);
 }
 
 NetDeviceContainer
 Wifi(const NodeContainer& nodes, Ptr<OutputStreamWrapper> stream)
 {
-    WifiHelper wifi;
+    bool twoLinks = g_options.link == "two-links";
+    bool eht = twoLinks || g_options.link == "eht";
     bool ht = g_options.link == "ht";
-    wifi.SetStandard(ht ? WIFI_STANDARD_80211n : WIFI_STANDARD_80211a);
+    WifiHelper wifi;
+    wifi.SetStandard(eht  ? WIFI_STANDARD_80211be
+                     : ht ? WIFI_STANDARD_80211n
+                          : WIFI_STANDARD_80211a);
     wifi.SetRemoteStationManager("ns3::ConstantRateWifiManager",
                                  "DataMode",
-                                 StringValue(ht ? "HtMcs3" : "OfdmRate6Mbps"));
-    YansWifiPhyHelper phy;
-    phy.SetChannel(YansWifiChannelHelper::Default().Create());
-    if (g_options.radiotap)
+                                 StringValue(eht  ? "EhtMcs3"
+                                             : ht ? "HtMcs3"
+                                                  : "OfdmRate6Mbps"));
+    YansWifiPhyHelper one;
+    one.SetChannel(YansWifiChannelHelper::Default().Create());
+    SpectrumWifiPhyHelper two(2);
+    if (twoLinks)
     {
-        phy.SetPcapDataLinkType(WifiPhyHelper::DLT_IEEE802_11_RADIO);
+        two.SetChannel(CreateObject<MultiModelSpectrumChannel>());
+        two.Set(0, "ChannelSettings", StringValue("{36, 20, BAND_5GHZ, 0}"));
+        two.Set(1, "ChannelSettings", StringValue("{100, 20, BAND_5GHZ, 0}"));
     }
+    WifiPhyHelper& phy = twoLinks ? static_cast<WifiPhyHelper&>(two) : one;
     NetDeviceContainer devices;
     for (uint32_t i = 0; i < nodes.GetN(); ++i)
     {
@@ -167,12 +205,20 @@ Wifi(const NodeContainer& nodes, Ptr<OutputStreamWrapper> stream)
         }
         devices.Add(wifi.Install(phy, mac, nodes.Get(i)));
     }
-    auto errors = CreateObject<RateErrorModel>();
-    errors->SetUnit(RateErrorModel::ERROR_UNIT_PACKET);
-    errors->SetRate(g_options.loss);
-    Config::Set("/NodeList/*/DeviceList/*/$ns3::WifiNetDevice/Phy/PostReceptionErrorModel",
-                PointerValue(errors));
-    Record(phy, stream);
+    RecordRadios(phy, stream);
+    return devices;
+}
+
+NetDeviceContainer
+Mesh(const NodeContainer& nodes, Ptr<OutputStreamWrapper> stream)
+{
+    YansWifiPhyHelper phy;
+    phy.SetChannel(YansWifiChannelHelper::Default().Create());
+    auto mesh = MeshHelper::Default();
+    mesh.SetStackInstaller(g_options.link == "mesh" ? "ns3::Dot11sStack" : "ns3::FlameStack");
+    mesh.SetMacType("RandomStart", TimeValue(Seconds(0.1)));
+    auto devices = mesh.Install(phy, nodes);
+    RecordRadios(phy, stream);
     return devices;
 }
 
@@ -181,10 +227,10 @@ SendFrames(const NetDeviceContainer& devices)
 {
     devices.Get(2)->SetReceiveCallback(NetDevice::ReceiveCallback(
         [](Ptr<NetDevice>, Ptr<const Packet> packet, uint16_t, const Address&) {
-            Arrive(packet);
+            g_truth.Arrive(packet);
             return true;
         }));
-    Simulator::Schedule(Seconds(3), [=] {
+    Simulator::Schedule(Seconds(g_options.start), [=] {
         Repeat([=] { devices.Get(0)->Send(NewPacket(), devices.Get(2)->GetAddress(), 0); },
                g_options.count);
     });
@@ -204,9 +250,18 @@ SendPackets(const NodeContainer& nodes, const std::vector<NetDeviceContainer>& l
     {
         stack.SetRoutingHelper(OlsrHelper());
     }
+    else if (g_options.routing == "dsdv")
+    {
+        stack.SetRoutingHelper(DsdvHelper());
+    }
     stack.Install(nodes);
-    Time start = Seconds(g_options.routing == "olsr" ? 8 : 3);
-    auto stream = AsciiTraceHelper().CreateFileStream("ip.tr");
+    if (g_options.routing == "dsr")
+    {
+        DsrHelper dsr;
+        DsrMainHelper().Install(dsr, nodes);
+    }
+    Time start = Seconds(g_options.start);
+    auto stream = NewStream("ip.tr");
     Address target;
     if (g_options.ip != "6")
     {
@@ -239,6 +294,7 @@ SendPackets(const NodeContainer& nodes, const std::vector<NetDeviceContainer>& l
             last = interfaces.GetAddress(links[i].GetN() - 1, 1);
             if (links.size() > 1)
             {
+                NS_ABORT_MSG_IF(links.size() > 2, "IPv6 has routes for two hops");
                 interfaces.SetForwarding(1 - i, true);
                 interfaces.SetDefaultRouteInAllNodes(1 - i);
             }
@@ -255,7 +311,8 @@ SendPackets(const NodeContainer& nodes, const std::vector<NetDeviceContainer>& l
     if (!g_options.arp)
     {
         // Associating would empty the caches again.
-        Simulator::Schedule(Seconds(2.5), [] { NeighborCacheHelper().PopulateNeighborCache(); });
+        Simulator::Schedule(start - Seconds(0.5),
+                            [] { NeighborCacheHelper().PopulateNeighborCache(); });
     }
     if (g_options.ping)
     {
@@ -264,13 +321,41 @@ SendPackets(const NodeContainer& nodes, const std::vector<NetDeviceContainer>& l
         ping.SetAttribute("VerboseMode", StringValue("Silent"));
         auto applications = ping.Install(nodes.Get(0));
         applications.Start(start + Seconds(0.52));
-        applications.Get(0)->TraceConnectWithoutContext(
-            "Rtt",
-            Callback<void, uint16_t, Time>([](uint16_t, Time rtt) {
-                ++g_answered;
-                g_roundTrips += rtt;
-            }));
+        applications.Get(0)->TraceConnectWithoutContext("Rtt",
+                                                        MakeCallback(&Truth::Answered, &g_truth));
     }
+}
+
+/// A remote host, a base station and a phone, or the other way round. The core has its own nodes.
+void
+Lte(const NodeContainer& nodes, Ptr<OutputStreamWrapper> stream)
+{
+    bool uplink = g_options.link == "lte-uplink";
+    auto host = nodes.Get(uplink ? 2 : 0);
+    auto phone = nodes.Get(uplink ? 0 : 2);
+    static auto lte = CreateObject<LteHelper>();
+    auto core = CreateObject<PointToPointEpcHelper>();
+    lte->SetEpcHelper(core);
+    InternetStackHelper stack;
+    stack.Install(NodeContainer(host, phone));
+    PointToPointHelper wire;
+    wire.SetDeviceAttribute("DataRate", StringValue("1Gbps"));
+    wire.SetChannelAttribute("Delay", StringValue("5ms"));
+    auto addresses =
+        Ipv4AddressHelper("1.0.0.0", "255.0.0.0").Assign(wire.Install(core->GetPgwNode(), host));
+    auto station = lte->InstallEnbDevice(nodes.Get(1));
+    auto radio = lte->InstallUeDevice(phone);
+    auto own = core->AssignUeIpv4Address(radio);
+    Ipv4StaticRoutingHelper routes;
+    routes.GetStaticRouting(host->GetObject<Ipv4>())->SetDefaultRoute(addresses.GetAddress(0), 1);
+    routes.GetStaticRouting(phone->GetObject<Ipv4>())
+        ->SetDefaultRoute(core->GetUeDefaultGatewayAddress(), 1);
+    lte->Attach(radio, station.Get(0));
+    Record(wire, stream);
+    stack.EnableAsciiIpv4All(NewStream("ip.tr"));
+    stack.EnablePcapIpv4All("ip");
+    auto to = uplink ? addresses.GetAddress(1) : own.GetAddress(0);
+    Connect(nodes, InetSocketAddress(9), InetSocketAddress(to, 9), Seconds(g_options.start));
 }
 
 } // namespace
@@ -282,6 +367,9 @@ main(int argc, char* argv[])
     line.AddValue("link", "", g_options.link);
     line.AddValue("ip", "", g_options.ip);
     line.AddValue("routing", "", g_options.routing);
+    line.AddValue("hops", "", g_options.hops);
+    line.AddValue("digits", "Of the times in all.tr and ip.tr", g_options.digits);
+    line.AddValue("start", "When the first packet is sent", g_options.start);
     line.AddValue("count", "", g_options.count);
     line.AddValue("size", "", g_options.size);
     line.AddValue("interval", "", g_options.interval);
@@ -294,8 +382,15 @@ main(int argc, char* argv[])
     line.AddValue("arp", "Otherwise neighbours are known from the start", g_options.arp);
     line.AddValue("everything", "Otherwise only all.tr and pcap", g_options.everything);
     line.Parse(argc, argv);
+    Packet::EnablePrinting();
 
-    NodeContainer nodes(3);
+    if (g_options.routing == "olsr" || g_options.routing == "dsdv")
+    {
+        g_options.start += 5; // to learn the routes
+    }
+
+    NodeContainer nodes(g_options.hops + 1);
+    bool chain = std::set<std::string>{"adhoc", "mesh", "flame"}.contains(g_options.link);
     if (g_options.named)
     {
         Names::Add("client", nodes.Get(0));
@@ -305,10 +400,10 @@ main(int argc, char* argv[])
     MobilityHelper mobility;
     mobility.SetPositionAllocator("ns3::GridPositionAllocator",
                                   "DeltaX",
-                                  DoubleValue(g_options.link == "adhoc" ? 40 : 5));
+                                  DoubleValue(chain ? 40 : 5));
     mobility.Install(nodes);
 
-    auto stream = AsciiTraceHelper().CreateFileStream("all.tr");
+    auto stream = NewStream("all.tr");
     std::optional<LrWpanHelper> lrWpan; // an unused one aborts in its destructor
     if (g_options.link == "p2p")
     {
@@ -332,10 +427,17 @@ main(int argc, char* argv[])
         g_options.link == "lr-wpan" ? SendFrames(devices)
                                     : SendPackets(nodes, {SixLowPanHelper().Install(devices)});
     }
+    else if (g_options.link.starts_with("lte"))
+    {
+        Lte(nodes, stream);
+    }
     else
     {
-        SendPackets(nodes, {Wifi(nodes, stream)});
+        bool mesh = g_options.link == "mesh" || g_options.link == "flame";
+        SendPackets(nodes, {mesh ? Mesh(nodes, stream) : Wifi(nodes, stream)});
     }
+    g_truth.Watch(nodes.Get(0));
+    g_truth.WatchStation(nodes.Get(g_options.hops));
     if (g_options.named)
     {
         auto named = AsciiTraceHelper().CreateFileStream("named.tr");
@@ -353,13 +455,9 @@ main(int argc, char* argv[])
 
     FlowMonitorHelper flows;
     flows.InstallAll();
-    Simulator::Stop(
-        Seconds((g_options.routing == "olsr" ? 9 : 6) + g_options.count * g_options.interval));
+    Simulator::Stop(Seconds(g_options.start + 3 + g_options.count * g_options.interval));
     Simulator::Run();
     flows.GetMonitor()->SerializeToXmlFile("flowmon.xml", true, true);
-    std::cout << std::setprecision(12) << "{\"sent\": " << g_sent
-              << ", \"received\": " << g_received << ", \"delay_s\": " << g_delay.GetSeconds()
-              << ", \"answered\": " << g_answered
-              << ", \"round_trips_s\": " << g_roundTrips.GetSeconds() << "}\n";
+    g_truth.Print();
     Simulator::Destroy();
 }
