@@ -59,7 +59,9 @@ class PhaseMaker:
         full = self.values.checked(self.kind.Params, self.params | dict(changes), "parameter")
         if spaces_of(self.kind, full) != spaces_of(self.kind, self.params):
             raise UserError(f"{what}: its spaces would change.")
-        return {name: full[name] for name in changes}
+        before = described(self.kind, self.params).params_from_files().items()
+        after = described(self.kind, full).params_from_files().items()
+        return dict(after - before) | {name: full[name] for name in changes}
 
     def _evaluation(self, headline: Phase, changes: Mapping[str, Any]) -> Phase:
         name = f"eval[{','.join(f'{key}={value}' for key, value in changes.items())}]"

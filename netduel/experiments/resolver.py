@@ -164,7 +164,9 @@ class Resolver:
         if base := request.base:
             fixed = {name for agent in base.agents.values() for name in agent.fixes}
             chosen = {k: v for k, v in base.params.items() if k not in fixed} | chosen
-        return values.checked(self._kind.Params, chosen, "parameter")
+        params = values.checked(self._kind.Params, chosen, "parameter")
+        from_files = described(self._kind, params).params_from_files()
+        return params | {name: v for name, v in from_files.items() if name not in request.params}
 
     def _agent_spec(
         self, role: str, found: FoundAgent, request: Request, values: Values

@@ -1,4 +1,7 @@
-"""Finds what a user has set although no run reads it. A sweep over that would be a flat line."""
+"""Finds what a user has given although no run reads it, or reads it with certainty.
+
+A sweep over such a parameter would be a flat line. Stored runs are spared these refusals.
+"""
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
@@ -17,6 +20,7 @@ class Unread:
         self._defaults = {name: to_jsonable_python(f.default, fallback=str) for name, f in fields}
         self._needs: dict[str, str] = {}
         self._read: set[str] = set()
+        self._doubts: dict[str, str] = {}
 
     def note(self, name: str, needs: str | None) -> None:
         """One run reads this, or would if it had what `needs` says."""
@@ -27,17 +31,23 @@ class Unread:
 
     def note_params(self, names: Iterable[str], values: Mapping[str, Any]) -> None:
         """`values` are in force in some episode, and the user has set `names`."""
-        unread = described(self._kind, values).unread_params()
+        scenario = described(self._kind, values)
+        unread, doubts = scenario.unread_params(), scenario.doubts()
         for name in names:
+            if name in doubts:
+                self._doubts.setdefault(name, doubts[name])
             # A value that is the default anyway misleads nobody, and printed commands hold many.
             if values.get(name) != self._defaults.get(name):
                 self.note(name, unread.get(name))
 
     def refuse(self, among: Collection[str] | None = None) -> None:
         """Goes by all that has been noted since the last call."""
-        unread = {name: needs for name, needs in self._needs.items() if name not in self._read}
-        self._needs, self._read = {}, set()
-        for name, needs in unread.items():
-            if among is None or name in among:
+        messages = self._doubts
+        for name, needs in self._needs.items():
+            if name not in self._read:
                 what = name if name.startswith("--") else f"The parameter '{name}'"
-                raise UserError(f"{what} has no effect here. It needs {needs}.")
+                messages.setdefault(name, f"{what} has no effect here. It needs {needs}.")
+        self._needs, self._read, self._doubts = {}, set(), {}
+        for name, message in messages.items():
+            if among is None or name in among:
+                raise UserError(message)

@@ -51,6 +51,9 @@ class Intrusion(Scenario[IntrusionParams]):
     def program_settings(self) -> dict[str, Any]:
         return self.params.resolve()
 
+    def doubts(self) -> dict[str, str]:
+        return self.params.doubts()
+
     def phases(self, steps: int, eval_steps: int) -> list[Phase]:
         """The game is about adapting, so learning stays on."""
         return [Phase("train", True, steps), Phase("eval", True, eval_steps)]

@@ -49,6 +49,9 @@ class Leach(Scenario[LeachParams]):
     def _field(self) -> dict[str, Any]:
         return self.params.resolve()
 
+    def doubts(self) -> dict[str, str]:
+        return self.params.doubts()
+
     @property
     def _agent_elects(self) -> bool:
         return self.params.protocol == "agent"

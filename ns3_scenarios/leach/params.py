@@ -58,7 +58,7 @@ class FieldParams(Settings):
     side_m: float | None = Field(None, gt=0, le=MAX_METRES)
     """Of that square: 50 in `y2000`, else 100."""
     positions: Path | None = None
-    """A CSV file to use instead of a draw, with the columns id, x, y and optionally energy."""
+    """A text file to use instead of a draw, with the columns x, y and optionally id and energy."""
     base_station: tuple[Metres, Metres] | None = None
     """[x, y] in metres: [0, -100] in `y2000`, else [50, 175]."""
     energy: Account = "first-order-paper"
@@ -95,6 +95,10 @@ class FieldParams(Settings):
             if not self.jammers and getattr(self, name) is not None:
                 raise ValueError(f"{name} has no effect until jammers is set")
         return self
+
+    def doubts(self) -> dict[str, str]:
+        doubt = self.positions and read_positions(self.positions).doubt
+        return {"positions": doubt} if doubt else {}
 
     def resolve(self) -> dict[str, Any]:
         """Every value in force, with the preset filled in and the file read."""

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
 
 from netduel.bridge.message import Message
-from netduel.interface import DEFENDER, Ask, Outcome, Phase, Role
+from netduel.interface import DEFENDER, Ask, Outcome, Phase, Role, UserError
 from netduel.ns3_scenarios.routing.metrics import FATES, LABELS, summarise
-from netduel.ns3_scenarios.routing.movement import check_movement
-from netduel.ns3_scenarios.routing.params import RoutingParams
+from netduel.ns3_scenarios.routing.movement import Movement, read_movement
+from netduel.ns3_scenarios.routing.params import MAX_NODES, RoutingParams
+from netduel.ns3_scenarios.routing.presence import Absence, Presence, first_pair_s
 from netduel.ns3_scenarios.runtime.scenario import (
     Asks,
     Metrics,
@@ -45,12 +47,45 @@ class Routing(Scenario[RoutingParams]):
     handover: ClassVar = {DEFENDER: {"protocol": "agent"}}
     has_views = False
 
+    @cached_property
+    def _movement(self) -> Movement | None:
+        path = self.params.movement_file
+        return read_movement(path, MAX_NODES) if path else None
+
+    @cached_property
+    def _absences(self) -> list[Absence]:
+        if not self._movement:
+            return []
+        presence = Presence(self._movement)
+        return (
+            presence.absences() if (self.params.movement_kind or presence.kind()) == "sumo" else []
+        )
+
+    def params_from_files(self) -> dict[str, Any]:
+        return {"nodes": self._movement.nodes} if self._movement else {}
+
+    def doubts(self) -> dict[str, str]:
+        p, movement, found = self.params, self._movement, {}
+        if movement and movement.nodes != p.nodes:
+            found["nodes"] = (
+                f"{p.movement_file} moves {movement.nodes} nodes, not {p.nodes}. Leave nodes unset."
+            )
+        if movement and not (p.movement_kind or Presence(movement).kind()):
+            found["movement_file"] = (
+                f"Some nodes in {p.movement_file} have no lines at some steps. Set "
+                "movement_kind=sumo if they are not on the road then, or movement_kind=always-on "
+                "if they only pause."
+            )
+        return found
+
     def program_settings(self) -> dict[str, Any]:
-        p = self.params
-        if p.movement_file:
-            check_movement(p.movement_file, p.nodes)
-        abnormal = math.floor(p.abnormal_share * p.nodes + 0.5)
-        return p.model_dump() | {"abnormal_nodes": abnormal, "fates": FATES}
+        settings = self.params.model_dump() | self.params_from_files()
+        return settings | {
+            "abnormal_nodes": math.floor(settings["abnormal_share"] * settings["nodes"] + 0.5),
+            "movement": self._movement and "\n".join(self._movement.lines),
+            "absences": self._absences,
+            "fates": FATES,
+        }
 
     def unread_params(self) -> dict[str, str]:
         p = self.params
@@ -60,6 +95,7 @@ class Routing(Scenario[RoutingParams]):
         return (
             unread_unless(p.mobility == "gauss-markov", "mobility=gauss-markov", "height_m")
             | unread_unless(drawn, "movement_file unset", "min_speed_mps", "max_speed_mps")
+            | unread_unless(not drawn, "a movement_file", "movement_kind")
             | unread_unless(drawn or asks, "movement_file unset", "area_m")
             | unread_unless(not p.ideal_beacons, "ideal_beacons=false", "train_ideal_beacons")
             | unread_unless(asks, "an agent that chooses the hops", *of_agents)
@@ -69,12 +105,24 @@ class Routing(Scenario[RoutingParams]):
         )
 
     def phases(self, steps: int, eval_steps: int) -> list[Phase]:
+        self._refuse_an_empty_road(self.params.warm_up_s, eval_steps)
         ideal = self.params.ideal_beacons or self.params.train_ideal_beacons
         training = {"ideal_beacons": ideal, "warm_up_s": TRAINING_WARM_UP_S}
         return [
             Phase("train", True, steps, training, TRAINING_EPISODE_S),
             Phase("eval", False, eval_steps),
         ]
+
+    def _refuse_an_empty_road(self, from_s: float, seconds: int) -> None:
+        if not self._movement:
+            return
+        first_s = first_pair_s(self._movement.nodes, self._absences, from_s)
+        if first_s is None or first_s >= from_s + seconds:
+            advice = "Lower warm_up_s" if first_s is None else f"Set warm_up_s={first_s:g}"
+            raise UserError(
+                f"{self.params.movement_file} has no two vehicles on the road together from "
+                f"{from_s:g} to {from_s + seconds:g} s, so no packet would be measured. {advice}."
+            )
 
     def roles(self) -> dict[str, Role]:
         if self.params.protocol != "agent":
@@ -120,4 +168,4 @@ class Routing(Scenario[RoutingParams]):
         return {"delivery_ratio": means["delivered"]}
 
     def metrics(self, series: Series, totals: Mapping[str, Any]) -> Metrics:
-        return summarise(series, totals, self.params.nodes)
+        return summarise(series, totals)

@@ -21,6 +21,7 @@ Ledger::Ledger(const Settings& settings,
                netduel::Recording& recording,
                Report report)
     : m_settings(settings),
+      m_absences(swarm.absences),
       m_recording(recording),
       m_report(std::move(report))
 {
@@ -31,7 +32,7 @@ Ledger::Ledger(const Settings& settings,
             {
                 index = m_entries.size();
                 m_entries.push_back(
-                    {*index, Simulator::Now(), from, swarm.GetBestChance(from, to), from});
+                    {*index, Simulator::Now(), from, to, swarm.GetBestChance(from, to), from});
                 ++m_underWay;
                 m_recording.Send(*index, from, to, packet->GetSize());
             }
@@ -49,6 +50,13 @@ Ledger::Ledger(const Settings& settings,
             Book(*entry, entry->delay <= Seconds(DEADLINE_SECONDS) ? "delivered" : "late");
         }
     }));
+    m_absences.changed.ConnectWithoutContext(
+        Callback<void, uint32_t, bool>([this](uint32_t node, bool isPresent) {
+            if (!isPresent) // A frame that is on the air may still arrive.
+            {
+                Simulator::Schedule(MilliSeconds(20), &Ledger::LoseAllAt, this, node);
+            }
+        }));
     for (uint32_t id = 0; id < settings.nodes; ++id)
     {
         Listen(id, swarm);
@@ -114,9 +122,10 @@ Ledger::Listen(uint32_t id, const Swarm& swarm)
         "Drop",
         [=, this](auto item) { Lose(item->GetPacket(), id, "queue"); });
 
-    Connect<PacketPtr>(device->GetMac(), "MacTx", [this](auto packet) {
+    Connect<PacketPtr>(device->GetMac(), "MacTx", [=, this](auto packet) {
         const Time now = Simulator::Now();
-        if (!m_data.contains(packet->GetUid()) && now >= m_settings.warmUp && now < m_settings.end)
+        if (!m_data.contains(packet->GetUid()) && now >= m_settings.warmUp &&
+            now < m_settings.end && m_absences.IsPresent(id))
         {
             ++controlPackets;
             controlBytes += packet->GetSize() - LLC_SNAP_HEADER_LENGTH;
@@ -157,7 +166,21 @@ Ledger::Lose(PacketPtr packet, uint32_t node, Fate cause)
     // A sender that missed the acknowledgements drops its copy of a packet that has moved on.
     if (const auto entry = Find(packet); entry && entry->holder == node)
     {
-        Book(*entry, cause);
+        const bool isGone =
+            !m_absences.IsPresent(node) || !m_absences.IsPresent(entry->destination);
+        Book(*entry, isGone ? "departed" : cause);
+    }
+}
+
+void
+Ledger::LoseAllAt(uint32_t node)
+{
+    for (auto& entry : m_entries)
+    {
+        if (entry.fate.empty() && entry.holder == node)
+        {
+            Book(entry, "departed");
+        }
     }
 }
 

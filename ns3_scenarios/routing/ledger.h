@@ -26,6 +26,7 @@ class Ledger
         std::size_t number;
         ns3::Time sent;
         uint32_t source;
+        uint32_t destination;
         double bestChance;
         uint32_t holder;
         uint32_t hops{0};
@@ -56,9 +57,11 @@ class Ledger
     void Listen(uint32_t id, const Swarm& swarm);
     Entry* Find(ns3::Ptr<const ns3::Packet> packet);
     void Lose(ns3::Ptr<const ns3::Packet> packet, uint32_t node, Fate cause);
+    void LoseAllAt(uint32_t node);
     void Book(Entry& entry, Fate fate);
 
     const Settings& m_settings;
+    const Absences& m_absences;
     netduel::Recording& m_recording;
     Report m_report;
     std::vector<Entry> m_entries;

@@ -36,6 +36,7 @@ class Routing
     Ptr<GeoNextHopPolicy> MakePolicy() const;
     void InstallTrust();
     void StartRecording();
+    void RecordRole(uint32_t node, bool isPresent);
     double GetClock() const;
     void Exchange();
     void Record(const Ledger::Entry& entry);
@@ -63,6 +64,7 @@ class Routing
 
     netduel::Array<double> m_sent{m_episode.AddTotal("sent")};
     netduel::Array<double> m_seconds{m_episode.AddTotal("seconds")};
+    netduel::Array<double> m_nodeSeconds{m_episode.AddTotal("node_seconds")};
     netduel::Array<double> m_controlPackets{m_episode.AddTotal("control_packets")};
     netduel::Array<double> m_controlBytes{m_episode.AddTotal("control_bytes")};
     netduel::Array<double> m_linkFailures{m_episode.AddTotal("link_failures")};
@@ -131,16 +133,31 @@ Routing::InstallTrust()
 }
 
 void
-Routing::StartRecording()
+Routing::RecordRole(uint32_t node, bool isPresent)
 {
     using netduel::Recording;
+    if (!isPresent)
+    {
+        m_recording.SetRole(node, Recording::DEAD, "not on the road");
+    }
+    else if (m_swarm.abnormal[node])
+    {
+        m_recording.SetRole(node, Recording::ATTACKER, "abnormal UAV");
+    }
+    else
+    {
+        m_recording.SetRole(node, Recording::PLAIN, "UAV");
+    }
+}
+
+void
+Routing::StartRecording()
+{
     for (uint32_t node = 0; node < m_settings.nodes; ++node)
     {
-        const bool abnormal = m_swarm.abnormal[node];
-        m_recording.SetRole(node,
-                            abnormal ? Recording::ATTACKER : Recording::PLAIN,
-                            abnormal ? "abnormal UAV" : "UAV");
+        RecordRole(node, m_swarm.absences.IsPresent(node));
     }
+    m_swarm.absences.changed.ConnectWithoutContext(MakeCallback(&Routing::RecordRole, this));
     m_recording.MonitorFlows(m_settings.warmUp);
     const auto file = m_recording.CreatePcap(PcapHelper::DLT_IEEE802_11);
     for (auto device = m_swarm.devices.Begin(); device != m_swarm.devices.End(); ++device)
@@ -193,6 +210,10 @@ Routing::RecordTrust()
 {
     for (uint32_t node = 0; node < m_settings.nodes; ++node)
     {
+        if (m_swarm.absences.GetSecondsPresent(node, Time(), m_settings.end) == 0)
+        {
+            continue;
+        }
         const auto& group = m_swarm.abnormal[node] ? m_abnormal : m_honest;
         const double trust = m_trust->GetTrust(node);
         const bool isRated = m_trust->GetEvidence(node) >= RATED_SCORES;
@@ -231,6 +252,11 @@ Routing::Run()
     }
     *m_sent = m_ledger.GetSent();
     *m_seconds = GetClock();
+    for (uint32_t node = 0; node < m_settings.nodes; ++node)
+    {
+        *m_nodeSeconds +=
+            m_swarm.absences.GetSecondsPresent(node, m_settings.warmUp, m_settings.end);
+    }
     *m_controlPackets = m_ledger.controlPackets;
     *m_controlBytes = m_ledger.controlBytes;
     *m_linkFailures = m_ledger.linkFailures;

@@ -18,6 +18,7 @@ FATES = (
     "loop",
     "link",
     "queue",
+    "departed",
 )
 """The `fate` series holds an index into these. The program is sent them, and has no list."""
 CAUSES = FATES[2:]
@@ -34,13 +35,14 @@ LABELS = {
     "control_bytes_per_node_s": "Control traffic (bytes per node and second)",
     "abnormal_caught_share": "Abnormal nodes caught (share)",
     "honest_accused_share": "Honest nodes accused (share)",
+    "mean_nodes_present": "Nodes present on average",
     "nodes": "UAVs",
     "abnormal_share": "Abnormal nodes (share)",
 } | {f"lost_{cause}_share": f"Lost: {cause.replace('_', ' ')} (share)" for cause in CAUSES}
 
 
-def summarise(series: Series, totals: Mapping[str, float], nodes: int) -> Metrics:
-    sent, node_seconds = totals["sent"], totals["seconds"] * nodes
+def summarise(series: Series, totals: Mapping[str, float]) -> Metrics:
+    sent, node_seconds = totals["sent"], totals["node_seconds"]
     count = {name: int((series["fate"] == code).sum()) for code, name in enumerate(FATES)}
     delays = series["delay_s"][series["delivered"] == 1]
     median, p95 = np.percentile(delays, [50, 95]) if delays.size else (math.nan, math.nan)
@@ -53,11 +55,12 @@ def summarise(series: Series, totals: Mapping[str, float], nodes: int) -> Metric
         "p95_delay_s": p95,
         "mean_hops": ratio(np.nansum(series["hops"]), delays.size),
         "packets_sent": sent,
+        "mean_nodes_present": ratio(node_seconds, totals["seconds"]),
         **{f"lost_{cause}_share": ratio(count[cause], sent) for cause in CAUSES},
         "unaccounted_packets": sent - sum(count.values()),
         "link_failures_per_packet": ratio(totals["link_failures"], sent),
-        "control_packets_per_node_s": totals["control_packets"] / node_seconds,
-        "control_bytes_per_node_s": totals["control_bytes"] / node_seconds,
+        "control_packets_per_node_s": ratio(totals["control_packets"], node_seconds),
+        "control_bytes_per_node_s": ratio(totals["control_bytes"], node_seconds),
         "abnormal_caught_share": ratio(totals["abnormal_suspects"], totals["abnormal_nodes"]),
         "honest_accused_share": ratio(totals["honest_suspects"], totals["honest_nodes"]),
         "abnormal_mean_trust": ratio(totals["abnormal_trust"], totals["abnormal_rated"]),

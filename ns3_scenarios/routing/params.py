@@ -16,7 +16,7 @@ MAX_OLSR_LOAD = 5_000_000
 
 class RoutingParams(Settings):
     nodes: int = Field(80, ge=2, le=MAX_NODES)
-    """UAVs. Each sends, relays and receives."""
+    """UAVs. Each sends, relays and receives. A movement file gives their number."""
     abnormal_share: float = Field(0.15, ge=0, le=1)
     """The share that drops and delays what it should relay, with a quality from 0.3 to 0.6."""
     graded: bool = False
@@ -37,6 +37,8 @@ class RoutingParams(Settings):
     """The band of heights under `gauss-markov`."""
     movement_file: Path | None = None
     """An ns-2 movement file, as SUMO and BonnMotion export, to fly by instead."""
+    movement_kind: Literal["sumo", "always-on"] | None = None
+    """Whether that file's nodes enter and leave, or only pause. Unless set, the file tells."""
     flows: int = Field(20, ge=1, le=1000)
     """Each moves to a new pair of nodes every 10 s."""
     packet_rate_hz: float = Field(1, ge=0.01, le=200)

@@ -2,6 +2,7 @@
 
 #include "ns3_scenarios/models/fast-dsss/fast-dsss-phy.h"
 #include "ns3_scenarios/models/geo-routing/geo-routing-helper.h"
+#include "ns3_scenarios/models/geo-routing/geo-routing-protocol.h"
 #include "ns3_scenarios/models/misbehaving-relay/misbehaving-relay-helper.h"
 
 #include "ns3/aodv-helper.h"
@@ -21,6 +22,7 @@
 #include "ns3/uinteger.h"
 #include "ns3/wifi-net-device.h"
 
+#include <cstdio>
 #include <numeric>
 #include <queue>
 
@@ -50,23 +52,44 @@ Normal(double deviation)
 } // namespace
 
 Swarm::Swarm(const Settings& settings, Ptr<GeoNextHopPolicy> policy)
-    : m_range(settings.range)
+    : nodes(settings.nodes),
+      absences(settings),
+      m_range(settings.range)
 {
-    nodes.Create(settings.nodes);
     InstallMobility(settings);
     InstallRadios(settings);
     InstallRouting(settings, policy);
     FillArpCaches();
     InstallFaults(settings);
+    absences.changed.ConnectWithoutContext(MakeCallback(&Swarm::SetOnAir, this));
+}
+
+void
+Swarm::SetOnAir(uint32_t node, bool isOn)
+{
+    const auto phy = DynamicCast<WifiNetDevice>(devices.Get(node))->GetPhy();
+    isOn ? phy->ResumeFromOff() : phy->SetOffMode();
+    // Ideal beacons need no radio. AODV and OLSR keep their interface: they would not start again.
+    if (nodes.Get(node)->GetObject<GeoRoutingProtocol>())
+    {
+        const auto [ip, interface] = interfaces.Get(node);
+        isOn ? ip->SetUp(interface) : ip->SetDown(interface);
+    }
 }
 
 void
 Swarm::InstallMobility(const Settings& settings)
 {
     MobilityHelper helper;
-    if (settings.episode.GetSettings().Has("movement_file"))
+    if (settings.episode.GetSettings().Has("movement"))
     {
-        Ns2MobilityHelper(settings.episode.Get<std::string>("movement_file")).Install();
+        // The helper reads only files.
+        const std::unique_ptr<FILE, int (*)(FILE*)> file(std::tmpfile(), &std::fclose);
+        const auto lines = settings.episode.Get<std::string>("movement");
+        NS_ABORT_MSG_IF(!file || std::fputs(lines.c_str(), file.get()) < 0 ||
+                            std::fflush(file.get()),
+                        "There is no room in /tmp for a copy of the movement file");
+        Ns2MobilityHelper("/proc/self/fd/" + std::to_string(fileno(file.get()))).Install();
     }
     else if (settings.mobility == "waypoint")
     {
@@ -223,6 +246,10 @@ Swarm::GetBestChance(uint32_t source, uint32_t destination) const
     }
     // Dijkstra's algorithm on the chance that the packet leaves each node.
     std::vector<bool> reached(positions.size());
+    for (uint32_t node = 0; node < reached.size(); ++node)
+    {
+        reached[node] = !absences.IsPresent(node);
+    }
     std::priority_queue<std::pair<double, uint32_t>> frontier;
     frontier.emplace(1, source);
     reached[source] = true;

@@ -2,7 +2,7 @@
 #define NETDUEL_ROUTING_SWARM_H
 
 #include "ns3_scenarios/models/geo-routing/geo-next-hop-policy.h"
-#include "ns3_scenarios/routing/settings.h"
+#include "ns3_scenarios/routing/absences.h"
 
 #include "ns3/ipv4-interface-container.h"
 #include "ns3/mobility-model.h"
@@ -24,6 +24,7 @@ struct Swarm
     ns3::Time GetAirtime(uint32_t payload) const;
 
     ns3::NodeContainer nodes;
+    Absences absences;
     ns3::NetDeviceContainer devices;
     ns3::Ipv4InterfaceContainer interfaces;
     std::vector<bool> abnormal;
@@ -32,6 +33,7 @@ struct Swarm
     void InstallMobility(const Settings& settings);
     void InstallRadios(const Settings& settings);
     void InstallRouting(const Settings& settings, ns3::Ptr<ns3::GeoNextHopPolicy> policy);
+    void SetOnAir(uint32_t node, bool isOn);
     void FillArpCaches();
     void InstallFaults(const Settings& settings);
 

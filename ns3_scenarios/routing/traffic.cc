@@ -42,9 +42,20 @@ Traffic::Traffic(const Settings& settings, const Swarm& swarm)
 void
 Traffic::Move(Flow& flow) const
 {
-    const uint32_t nodes = m_settings.nodes;
-    flow.source = flow.random->GetInteger(0, nodes - 1);
-    flow.destination = (flow.source + flow.random->GetInteger(1, nodes - 1)) % nodes;
+    const auto present = m_swarm.absences.GetPresent();
+    if (const uint32_t nodes = present.size(); nodes >= 2)
+    {
+        const uint32_t first = flow.random->GetInteger(0, nodes - 1);
+        flow.source = present[first];
+        flow.destination = present[(first + flow.random->GetInteger(1, nodes - 1)) % nodes];
+    }
+}
+
+bool
+Traffic::HasBothEnds(const Flow& flow) const
+{
+    return flow.source != flow.destination && m_swarm.absences.IsPresent(flow.source) &&
+           m_swarm.absences.IsPresent(flow.destination);
 }
 
 void
@@ -58,12 +69,19 @@ Traffic::Send(Flow flow)
     {
         Move(flow);
     }
-    const auto packet = Create<Packet>(m_settings.payload);
-    sending(packet, flow.source, flow.destination);
-    const InetSocketAddress to(m_swarm.interfaces.GetAddress(flow.destination), DATA_PORT);
-    if (m_sockets[flow.source]->SendTo(packet, 0, to) < 0)
+    if (!HasBothEnds(flow))
     {
-        refused(packet);
+        Move(flow);
+    }
+    if (HasBothEnds(flow))
+    {
+        const auto packet = Create<Packet>(m_settings.payload);
+        sending(packet, flow.source, flow.destination);
+        const InetSocketAddress to(m_swarm.interfaces.GetAddress(flow.destination), DATA_PORT);
+        if (m_sockets[flow.source]->SendTo(packet, 0, to) < 0)
+        {
+            refused(packet);
+        }
     }
     Simulator::Schedule(Seconds(1 / m_settings.packetRate), &Traffic::Send, this, flow);
 }

@@ -31,7 +31,9 @@ class Traffic
         uint32_t destination{0};
     };
 
+    /** To another pair of the nodes that are present, if there are two. */
     void Move(Flow& flow) const;
+    bool HasBothEnds(const Flow& flow) const;
     void Send(Flow flow);
 
     const Settings& m_settings;

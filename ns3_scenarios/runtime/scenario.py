@@ -96,6 +96,14 @@ class BaseScenario(ABC, Generic[P]):
         """The parameters that have no effect now, each with the setting that would give it one."""
         return {}
 
+    def doubts(self) -> dict[str, str]:
+        """By parameter, why a user may not set it so. Stored runs that have it still evaluate."""
+        return {}
+
+    def params_from_files(self) -> dict[str, Any]:
+        """The values that the input files give to parameters which the user has left unset."""
+        return {}
+
     def phases(self, steps: int, eval_steps: int) -> list[Phase]:
         """One must be named `eval`. Those of length 0 are skipped."""
         return [Phase("train", True, steps), Phase("eval", False, eval_steps)]

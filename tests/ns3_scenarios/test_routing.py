@@ -232,7 +232,7 @@ def test_a_movement_file_may_come_from_windows(play, layout):
 @pytest.mark.parametrize(
     ("extra", "message"),
     [
-        ("$node_(2) set X_ 1\n$node_(2) set Y_ 1", "moves 3 nodes, not 2. Set nodes=3"),
+        ("$node_(2) set X_ 1\n$node_(2) set Y_ 1", "moves 3 nodes, not 2. Leave nodes unset"),
         ("$node_(2) set X_ 1", "node 2 both a starting X_ and Y_"),
         ("$node_(1) set X_ 1", "line 5: this node's start is given twice"),
         ('$ns_ at 1 "$node_(1) setdest 1,5 2 3"', "line 5: expected"),

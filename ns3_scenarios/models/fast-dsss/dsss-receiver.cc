@@ -52,7 +52,11 @@ DsssReceiver::Hear(const Ptr<const WifiPpdu>& ppdu, Time duration, Watt_u power)
                      reception.signal);
 
     const auto state = m_state->GetState();
-    if (m_locked)
+    if (state == WifiPhyState::OFF)
+    {
+        m_wifiPhy->NotifyRxPpduDrop(ppdu, POWERED_OFF);
+    }
+    else if (m_locked)
     {
         GiveUp(reception, state == WifiPhyState::RX ? RXING : BUSY_DECODING_PREAMBLE);
         RenewBusyAtHeader();
@@ -64,7 +68,7 @@ DsssReceiver::Hear(const Ptr<const WifiPpdu>& ppdu, Time duration, Watt_u power)
     else
     {
         NS_ABORT_MSG_IF(state != WifiPhyState::IDLE && state != WifiPhyState::CCA_BUSY,
-                        "A FastDsssPhy cannot sleep, be off or change channel");
+                        "A FastDsssPhy cannot sleep or change channel");
         reception.next =
             Simulator::Schedule(WifiPhy::GetPreambleDetectionDuration(),
                                 [this, frame = reception.signal.frame] { EndDetection(frame); });

@@ -73,6 +73,18 @@ GabrielLinks(const GeoHop& hop)
     return links;
 }
 
+/** The node that stands for all those in this node's spot, as it does for their neighbours. */
+uint32_t
+FirstTwin(const GeoHop& hop)
+{
+    uint32_t first = hop.node;
+    for (const auto& neighbour : hop.neighbours)
+    {
+        first = neighbour.position == hop.position ? std::min(first, neighbour.id) : first;
+    }
+    return first;
+}
+
 /** Orders links anticlockwise from the direction of a point. A link in that direction is last. */
 void
 SortAnticlockwise(std::vector<std::size_t>& links,
@@ -152,10 +164,10 @@ FollowFace(const GeoHop& hop, const Vector& destination, Perimeter& state)
 
     if (newFace)
     {
-        state.firstFrom = hop.node;
+        state.firstFrom = FirstTwin(hop);
         state.firstTo = hop.neighbours[next].id;
     }
-    else if (state.firstFrom == hop.node && state.firstTo == hop.neighbours[next].id)
+    else if (state.firstFrom == FirstTwin(hop) && state.firstTo == hop.neighbours[next].id)
     {
         return {};
     }
