@@ -4,6 +4,8 @@ RUN := $(VENV)/bin/python -m
 INSTALL := $(RUN) pip install -q --no-build-isolation --no-deps -e .
 # Python cannot load a sanitized library, so the tests on ns-3's bindings stay out.
 TESTS ?= tests/bridge tests/ns3_scenarios --ignore tests/ns3_scenarios/test_bindings.py
+# If this Python has a torch already, the environment uses it.
+SHARE_TORCH = $(shell $(PYTHON) -c 'import importlib.util as u; print("--system-site-packages" * bool(u.find_spec("torch")))')
 DEMO := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 CPP := $(shell find bridge ns3_scenarios netduel/templates tests benchmarks -name '*.cc' -o -name '*.h' -o -name '*.cpp')
 
@@ -45,14 +47,15 @@ build: $(VENV)/.dev
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) scripts/check_platform.py
-	test -x $(VENV)/bin/python || $(PYTHON) -m venv $(VENV)
+	test -x $(VENV)/bin/python || $(PYTHON) -m venv $(VENV) $(SHARE_TORCH)
 	@echo "Installing ns-3 and torch. This takes a few minutes, once."
+	$(VENV)/bin/python scripts/install_torch.py $(TORCH_INDEX)
 	$(RUN) pip install -q tomli cmake ninja
-	$(VENV)/bin/python scripts/requirements.py | xargs $(RUN) pip install -q -c constraints.txt
+	$(VENV)/bin/python scripts/requirements.py | xargs $(RUN) pip install -q
 	touch $@
 
 $(VENV)/.dev: $(VENV)/.installed
-	$(VENV)/bin/python scripts/requirements.py dev | xargs $(RUN) pip install -q -c constraints.txt
+	$(VENV)/bin/python scripts/requirements.py dev | xargs $(RUN) pip install -q
 	touch $@
 	rm -f $(VENV)/.built
 

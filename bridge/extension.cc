@@ -1,9 +1,11 @@
-// The agent's side of the semaphore protocol, as the Python module netduel._bridge.
+// The Python module netduel._bridge: the agent's side of the semaphore protocol, and the system
+// calls that Pythons built against an old C library lack, as conda's and uv's do.
 
 #include "bridge/sync.h"
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <sys/mman.h>
 
 namespace nb = nanobind;
 using netduel::Sync;
@@ -52,6 +54,17 @@ class Channel
     Sync m_sync;
 };
 
+int
+Checked(long descriptor)
+{
+    if (descriptor < 0)
+    {
+        PyErr_SetFromErrno(PyExc_OSError);
+        throw nb::python_error();
+    }
+    return descriptor;
+}
+
 } // namespace
 
 NB_MODULE(_bridge, module)
@@ -60,6 +73,9 @@ NB_MODULE(_bridge, module)
     module.attr("READY") = int{READY};
     module.attr("FINISHED") = int{FINISHED};
     module.attr("WAITING") = int{WAITING};
+    module.def("memfd_create",
+               [](const char* name) { return Checked(memfd_create(name, MFD_CLOEXEC)); });
+    module.def("pidfd_open", [](int pid) { return Checked(syscall(SYS_pidfd_open, pid, 0)); });
     nb::class_<Channel>(module, "Channel")
         .def(nb::init<Channel::Bytes, size_t>())
         .def("exchange", &Channel::Exchange)

@@ -35,6 +35,9 @@ class Message:
             raise KeyError(f"the program declares no '{name}', only {', '.join(self._arrays)}")
         return array[: int(self._rows[name])] if name in self._rows else array
 
+    def get(self, name: str) -> np.ndarray | None:
+        return self[name] if name in self._arrays else None
+
     def __setitem__(self, name: str, values: ArrayLike) -> None:
         np.copyto(self[name], values)  # unlike an assignment, this never rounds to whole numbers
 

@@ -10,6 +10,8 @@ import struct
 
 import numpy as np
 
+from netduel import _bridge
+
 OBSERVATION = b"My Cpp to Python Msg"
 ACTION = b"My Python to Cpp Msg"
 SYNC = b"My Lockable"
@@ -53,7 +55,7 @@ class Segment:
         self.spare_offset = _round_up(end, 64)
         length = _round_up(self.spare_offset + spare + _WAIT_HINTS, mmap.PAGESIZE)
 
-        self.fd = os.memfd_create("netduel") if fd is None else fd
+        self.fd = _bridge.memfd_create("netduel") if fd is None else fd
         os.fchmod(self.fd, 0o600)
         os.ftruncate(self.fd, length)
         self._memory = mmap.mmap(self.fd, length)

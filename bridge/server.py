@@ -10,7 +10,7 @@ import tempfile
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from netduel.interface import SimulatorError
 
@@ -34,6 +34,22 @@ def on_failure(close: Callable[[], None]) -> Iterator[None]:
     except BaseException:
         close()
         raise
+
+
+_close_in_forks: "weakref.WeakSet[Any]" = weakref.WeakSet()
+
+
+def close_in_forks(owner: Any) -> None:
+    """A fork of this process calls its `close`, and so starts a simulator of its own."""
+    _close_in_forks.add(owner)
+
+
+def _after_fork() -> None:
+    for owner in _close_in_forks:
+        owner.close()
+
+
+os.register_at_fork(after_in_child=_after_fork)
 
 
 class Server:

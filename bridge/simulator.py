@@ -3,7 +3,7 @@
 import contextlib
 import os
 import signal
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from netduel.bridge.message import Message
 from netduel.bridge.patience import Patience
 from netduel.interface import DEFAULT_TIMEOUT_S, SimulatorError, UserError
 
+_PROGRESS = "episode.progress"
 _SLICE_S = 0.05
 
 
@@ -35,6 +36,7 @@ class Simulator:
         timeout_s: float = DEFAULT_TIMEOUT_S,
         wrapper: Sequence[str] = (),
         log: Path | None = None,
+        advanced: Callable[[float], None] = lambda share: None,
     ) -> None:
         self._command, self._wrapper, self._log = command, wrapper, log
         self.is_wrapped = bool(wrapper)
@@ -42,6 +44,9 @@ class Simulator:
         self._server: server.Server | None = None
         self._channel: _bridge.Channel | None = None
         self.pid: int | None = None  # of the running episode
+        self._advanced, self._share = advanced, 0.0
+        self._progress: np.ndarray | None = None
+        server.close_in_forks(self)
 
     @property
     def is_loaded(self) -> bool:
@@ -53,7 +58,7 @@ class Simulator:
         with server.on_failure(self.close):
             self._abandon()
             self._server = self._server or server.Server(self._command, self._wrapper, self._log)
-            with os.fdopen(os.memfd_create("netduel-settings"), "wb") as file:
+            with os.fdopen(_bridge.memfd_create("netduel-settings"), "wb") as file:
                 for name, value in settings.items():
                     if value is not None:
                         file.write(os.fsencode(f"{name}\0{_as_text(value)}\0"))
@@ -68,6 +73,8 @@ class Simulator:
             raise UserError("No episode is running. Reset the environment first.")
         try:
             status = self._channel.exchange()
+            if self._progress is not None:
+                self._has_advanced()
             return status == _bridge.READY or self._settle(status)
         except BaseException:  # as on_failure, which is too slow for this path
             self.close()
@@ -97,6 +104,7 @@ class Simulator:
         memory, at = shared.bytes, shared.offsets
         self.observation = Message(observation, memory[at[segment.OBSERVATION] :][: int(observed)])
         self.action = Message(action, memory[at[segment.ACTION] :][: int(acted)])
+        self._progress = self.observation.get(_PROGRESS)
         self._channel = _bridge.Channel(memory, at[segment.SYNC])
         return self._channel
 
@@ -107,6 +115,8 @@ class Simulator:
         while status == _bridge.WAITING:
             if packet:  # seen before the last wait, so the episode did not finish first
                 raise self._failure(*packet)
+            if self._has_advanced():
+                patience.restart()
             self._check(patience)
             packet = self._server.receive(0)
             status = self._channel.wait()
@@ -117,6 +127,14 @@ class Simulator:
             raise self._failure(tag, text)
         self._channel = self.pid = None
         return False
+
+    def _has_advanced(self) -> bool:
+        """Passes on the progress that the program writes, even in mid-step, if it writes any."""
+        if self._progress is None or (share := float(self._progress)) == self._share:
+            return False
+        self._share = share
+        self._advanced(share)
+        return True
 
     def _receive(self) -> tuple[str, str]:
         assert self._server

@@ -103,6 +103,13 @@ class Episode : private WarmGenerators, public Link
         Link::Exchange();
     }
 
+    /// For a program whose steps can be slow, or whose clock misjudges the work that is left. Write
+    /// the share of the episode that is done into it at any time. It only feeds the progress bar.
+    Array<double> AddProgress()
+    {
+        return AddObservation<double>("episode.progress");
+    }
+
     /// Call it before Simulator::Destroy(), which resets the time.
     void Finish(double clock)
     {

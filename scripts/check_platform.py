@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import platform
+import re
 import shlex
 import subprocess
 import sys
@@ -20,24 +21,26 @@ def compiles_cpp20(compiler):
         return False
 
 
+def version(text):
+    return tuple(map(int, re.findall(r"\d+", text)[:2]))
+
+
 def problems():
     system = f"{platform.system()} {platform.machine()}"
     if system != "Linux x86_64":
         yield f"netduel needs Linux on x86-64 (on Windows, use WSL2); this is {system}."
         return
-    if platform.libc_ver()[0] != "glibc":
-        yield "ns-3's wheel needs glibc, and this system has another C library."
+    library, release = platform.libc_ver()
+    if library != "glibc" or version(release) < (2, 28):
+        found = f"{library} {release}" if library else "another C library"
+        yield f"ns-3's wheel needs glibc 2.28 or later, and this system has {found}."
     if not (3, 10) <= sys.version_info[:2] <= (3, 13):
         yield (
             f"ns-3's wheel needs Python 3.10 to 3.13; this is {platform.python_version()}. "
             "Choose another with: make PYTHON=python3.12"
         )
         return
-    try:
-        os.close(os.pidfd_open(os.getpid()))
-    except AttributeError:
-        pass  # This Python was built without the call, which only the simulator makes.
-    except OSError:
+    if version(platform.release()) < (5, 3):
         yield f"netduel needs Linux 5.3 or later, for pidfd_open; this is {platform.release()}."
     if not importlib.util.find_spec("ensurepip"):
         yield "This Python cannot create environments. On Debian or Ubuntu, install python3-venv."

@@ -70,6 +70,16 @@ def follow_readme(shell, folder, *options):
     assert netduel.read_trace(first / "eval.pcap").size
 
 
+def test_a_project_can_use_lte(shell, tmp_path):
+    shell("netduel new cells", tmp_path)
+    main = tmp_path / "cells" / "main.cc"
+    helper = "ns3::CreateObject<ns3::LteHelper>()->Initialize();\n    Simulator::Destroy();"
+    changed = main.read_text().replace("Simulator::Destroy();", helper)
+    assert "LteHelper" in changed
+    main.write_text('#include "ns3/lte-helper.h"\n' + changed)
+    shell("netduel run ./cells --agent random --eval-steps 5 --out out", tmp_path)
+
+
 def test_both_kinds_of_project_run_through_to_a_report(shell, tmp_path):
     follow_readme(shell, tmp_path / "compiled")
     follow_readme(shell, tmp_path / "scripted", "--python")

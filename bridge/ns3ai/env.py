@@ -1,8 +1,8 @@
 """A Gymnasium environment over a program that uses upstream ns3-ai's Gym interface."""
 
 import contextlib
+import logging
 import os
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,12 +11,10 @@ import numpy as np
 from google.protobuf.message import DecodeError
 
 from netduel.bridge.ns3ai import messages
+from netduel.bridge.ns3ai.info import read_info
 from netduel.bridge.ns3ai.program import Program
 from netduel.interface import SimulatorError, UserError
 
-_NAMED_NUMBER = re.compile(
-    r"""\b([A-Za-z_]\w*)["']?\s*[=:]\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?![\w.:])"""
-)
 _GRACE_S = 1.0
 
 
@@ -35,6 +33,8 @@ class Ns3AiEnv(gymnasium.Env):
         self._program = Program(command, settings, observation=message, action=message, **options)
         self._limit = buffer_size
         self._steps: int | None = None  # while an episode runs
+        self._has_warned = False
+        self._seen: Any = None
         self._declared = self._start(1)
         self.observation_space, self.action_space = self._declared
         self._program.process.stop()
@@ -56,7 +56,7 @@ class Ns3AiEnv(gymnasium.Env):
         if state.over or not state.observation.kind:
             raise self._failure("had no observation, or was over, at its first decision")
         self._steps = 0
-        return self._observe(state), _info(state.info)
+        return self._observe(state, 0), read_info(state.info)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict]:
         if (steps := self._steps) is None:
@@ -65,6 +65,7 @@ class Ns3AiEnv(gymnasium.Env):
         self._send(messages.build("EnvActMsg", action=node))
         self._steps = None
         state = self._receive("EnvStateMsg")
+        observation = self._observe(state, steps + 1)
         if state.over:
             self._send(messages.build("EnvActMsg", stop=True))
             self._program.wait_for_exit()
@@ -72,7 +73,7 @@ class Ns3AiEnv(gymnasium.Env):
             self._steps = steps + 1
         terminated = state.over and state.ended_by_program
         truncated = state.over and not terminated
-        return self._observe(state), state.reward, terminated, truncated, _info(state.info)
+        return observation, state.reward, terminated, truncated, read_info(state.info)
 
     def close(self) -> None:
         self._abandon()
@@ -94,14 +95,27 @@ class Ns3AiEnv(gymnasium.Env):
         """Asks first, so that the program's own files are flushed."""
         if self._steps is not None:
             self._steps = None
-            with contextlib.suppress(SimulatorError):
+            with contextlib.suppress(SimulatorError, UserError):
                 self._send(messages.build("EnvActMsg", stop=True))
                 self._program.process.stop(_GRACE_S)
 
-    def _observe(self, state: Any) -> Any:
-        if state.observation.kind:  # a program may have nothing left to observe in its last state
-            self._seen = state.observation
-        return messages.read_value(self._seen, self.observation_space)
+    def _observe(self, state: Any, step: int) -> Any:
+        space = self.observation_space
+        try:
+            observation = messages.read_value(state.observation, space)
+        except messages.Misfit as misfit:
+            if state.over:  # a program may have nothing left to observe in its last state
+                return messages.read_value(self._seen, space)
+            raise self._failure(f"sent {misfit} at step {step}") from None
+        self._seen = state.observation
+        if not self._has_warned and not messages.is_within(observation, space):
+            self._has_warned = True
+            logging.getLogger("netduel").warning(
+                "The program sends observations outside the bounds of its %s. They are passed on "
+                "as they are.",
+                space,
+            )
+        return observation
 
     def _send(self, data: bytes) -> None:
         if len(data) > self._limit:
@@ -131,12 +145,6 @@ class Ns3AiEnv(gymnasium.Env):
         error = self._program.process.error(what)
         self._program.close()
         return error
-
-
-def _info(raw: bytes) -> dict[str, Any]:
-    """The program's text, and the numbers that it names as in `delay=0.3` or in JSON."""
-    text = raw.decode(errors="replace")
-    return {name: float(value) for name, value in _NAMED_NUMBER.findall(text)} | {"info": text}
 
 
 ns3ai_env = Ns3AiEnv

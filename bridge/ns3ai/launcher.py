@@ -2,12 +2,14 @@
 
 Such a program opens its segment by name and spins until it is killed. So this process owns both the
 name and the program's process group, and removes them when the agent goes, however that happens.
-It runs as a script, on the standard library alone, to start quickly.
+It runs as a script, on the standard library and netduel's extension alone, to start quickly.
 """
 
 import contextlib
 import ctypes
 import errno
+import functools
+import importlib.util
 import json
 import os
 import select
@@ -20,13 +22,26 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-EPISODE, SEGMENT, OPENED, KILL, STARTED, REFUSED, ENDED = "ESOKPRX"
+EPISODE, SEGMENT, OPENED, KILL, STARTED, REFUSED, ENDED, MAPPED = "ESOKPRXM"
 SHARED_MEMORY = Path("/dev/shm")
-_PR_SET_PDEATHSIG = 1
+_PR_SET_PDEATHSIG, _IPC_RMID = 1, 0
+_LOOK_EVERY_S = 0.1
 
 
 class _Refusal(Exception):
     pass
+
+
+@functools.cache
+def _extension() -> Any:
+    spec = importlib.util.spec_from_file_location("_bridge", sys.argv[2])
+    assert spec and spec.loader
+    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    return module
+
+
+def _pidfd_open(pid: int) -> int:
+    return _extension().pidfd_open(pid)
 
 
 class _Agent:
@@ -34,7 +49,7 @@ class _Agent:
 
     def __init__(self, pid: int) -> None:
         self._socket = socket.socket(fileno=int(os.environ.pop("NETDUEL_CONTROL_FD")))
-        self._death = os.pidfd_open(pid)
+        self._death = _pidfd_open(pid)
 
     def listen(self, *others: int, timeout_s: float | None = None) -> tuple[str, int] | None:
         """Its next packet's tag and file. None at the limit, or if one of `others` comes first."""
@@ -102,17 +117,63 @@ def _start(request: dict[str, Any]) -> subprocess.Popen:
         raise _Refusal(f"Cannot start the program: {error.filename}: {error.strerror}.") from None
 
 
+def _shared_mappings(group: int) -> Iterator[tuple[int, str]]:
+    """The inode and the path of all that the processes of this group share."""
+    for folder in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):  # it has ended
+            if os.getpgid(int(folder.name)) == group:
+                for line in os.fsdecode((folder / "maps").read_bytes()).splitlines():
+                    _, permissions, _, _, inode, *path = line.split(maxsplit=5)
+                    if permissions.endswith("s") and path:
+                        yield int(inode), path[0]
+
+
+def _has_mapped(group: int, segment: int, name: str) -> bool:
+    """Refuses a program that has made shared memory of its own, where it would wait for ever."""
+    for inode, path in _shared_mappings(group):
+        if path.startswith(f"{SHARED_MEMORY.resolve()}/") and inode == os.fstat(segment).st_ino:
+            return True
+        if path == str(SHARED_MEMORY.resolve() / name):
+            Path(path).unlink(missing_ok=True)
+            raise _Refusal(
+                "The program creates the shared memory itself, and netduel must be the side that "
+                "does. Call SetIsMemoryCreator(false) in the program."
+            )
+        if path.startswith("/SYSV") and not path.startswith("/SYSV00000000"):
+            if _is_made_by(group, inode):
+                ctypes.CDLL(None).shmctl(inode, _IPC_RMID, None)
+            raise _Refusal(
+                "The program uses shmget, as ns3-ai's older branch master (up to v1.2.0) does. "
+                "netduel speaks only the protocol of ns3-ai's branch main."
+            )
+    return False
+
+
+def _is_made_by(group: int, memory: int) -> bool:
+    rows = map(str.split, Path("/proc/sysvipc/shm").read_text().splitlines()[1:])
+    with contextlib.suppress(ProcessLookupError):
+        return any(int(row[1]) == memory and os.getpgid(int(row[4])) == group for row in rows)
+    return False
+
+
 def _play(agent: _Agent, segment: int, request: dict[str, Any]) -> int:
     with contextlib.ExitStack() as name:
         name.enter_context(_named(agent, segment, request["segment"]))
         program = _start(request)
-        ended = os.pidfd_open(program.pid)
+        ended = _pidfd_open(program.pid)
         try:
             agent.tell(STARTED, program.pid)
-            while packet := agent.listen(ended):
-                os.close(packet[1])
-                if packet[0] == KILL:
-                    break
+            is_open = False
+            while not select.select([ended], [], [], 0)[0]:
+                if packet := agent.listen(ended, timeout_s=None if is_open else _LOOK_EVERY_S):
+                    os.close(packet[1])
+                    if packet[0] == KILL:
+                        break
+                elif is_open or not _has_mapped(program.pid, segment, request["segment"]):
+                    continue
+                else:
+                    agent.tell(MAPPED, "")
+                is_open = True
                 name.close()
         finally:
             os.close(ended)

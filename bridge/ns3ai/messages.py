@@ -97,26 +97,44 @@ def _read_box(box: Any) -> spaces.Box:
     return spaces.Box(low, high, tuple(box.shape), dtype)
 
 
+class Misfit(Exception):
+    """What an observation is, in place of what its space describes."""
+
+
 def read_value(node: Any, space: Any) -> Any:
-    """ns3-ai never holds data to its space. What does not fit is passed on as it was sent."""
+    """ns3-ai never holds data to its space, so the kinds and the sizes are checked here."""
+    kind = _KINDS.get(node.kind)
+    if kind is None:
+        raise Misfit("no observation")
+    if not isinstance(space, getattr(spaces, kind)):
+        raise Misfit(f"a {kind} for the space {space}")
     if node.kind == _DISCRETE:
         return np.int64(parse("Discrete", node.inner.value).value)
     if node.kind == _BOX:
         box = parse("Box", node.inner.value)
         dtype, field = _ELEMENTS.get(box.dtype, _ELEMENTS[_FLOAT])
         values = np.array(getattr(box, field), dtype)
-        if not isinstance(space, spaces.Box) or values.size != space.low.size:
-            return values
+        if values.size != space.low.size:
+            raise Misfit(f"{values.size} numbers for the {space.low.size} of {space}")
         fits = values.dtype == space.dtype or space.dtype.kind == "f"
         return values.astype(space.dtype if fits else dtype, copy=False).reshape(space.shape)
-    if node.kind not in (_TUPLE, _DICT):
-        return None
     elements = parse("Nodes", node.inner.value).elements
-    parts = getattr(space, "spaces", ())
-    parts = parts if isinstance(parts, Mapping) else dict(enumerate(parts))
     if node.kind == _TUPLE:
-        return tuple(read_value(each, parts.get(place)) for place, each in enumerate(elements))
-    return {each.name: read_value(each, parts.get(each.name)) for each in elements}
+        if len(elements) != len(space):
+            raise Misfit(f"{len(elements)} parts for the {len(space)} of {space}")
+        return tuple(map(read_value, elements, space))
+    if (names := sorted(each.name for each in elements)) != sorted(space):
+        raise Misfit(f"the keys {names} for {space}")
+    return {each.name: read_value(each, space[each.name]) for each in elements}
+
+
+def is_within(value: Any, space: Any) -> bool:
+    """Goes by the bounds alone, while `space.contains` also minds the type of the elements."""
+    if isinstance(space, spaces.Box):
+        return bool(((space.low <= value) & (value <= space.high)).all())
+    if isinstance(space, spaces.Dict):
+        return all(is_within(value[key], part) for key, part in space.items())
+    return all(map(is_within, value, space)) if isinstance(space, spaces.Tuple) else value in space
 
 
 def write_value(value: Any, space: Any, where: str) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import uuid
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from netduel import _bridge
 from netduel.bridge.ns3ai import launcher
 from netduel.bridge.patience import Patience
 from netduel.bridge.server import Server, describe_exit
@@ -49,10 +50,12 @@ class Process:
         self._segment, self._timeout_s = segment, timeout_s
         self._server: Server | None = None
         self.pid: int | None = None  # while it runs
+        self.has_mapped = False
+        """Whether it has been seen to open the segment."""
 
     def start(self, segment_fd: int, seed: int) -> None:
         """Returns when the program has begun, with the segment under the name that it expects."""
-        script = [sys.executable, "-I", "-S", launcher.__file__, str(os.getpid())]
+        script = [sys.executable, "-I", "-S", launcher.__file__, str(os.getpid()), _bridge.__file__]
         self._server = self._server or Server(script, (), self._log)
         name = f"netduel-{uuid.uuid4().hex}" if self._segment_setting else self._segment
         chosen = {self._seed_setting: seed, self._segment_setting: name}
@@ -72,7 +75,7 @@ class Process:
             )
         if packet[0] == launcher.REFUSED:
             raise UserError(packet[1])
-        self.pid = int(packet[1])
+        self.pid, self.has_mapped = int(packet[1]), False
 
     def _arguments(self, settings: Mapping[str, object]) -> list[str]:
         words = [f"--{key}={value}" for key, value in settings.items()]
@@ -82,7 +85,7 @@ class Process:
 
     def _send(self, tag: str, text: str = "") -> None:
         assert self._server
-        with os.fdopen(os.memfd_create("netduel-request"), "w+b") as file:
+        with os.fdopen(_bridge.memfd_create("netduel-request"), "w+b") as file:
             file.write(text.encode())
             file.seek(0)
             self._server.send(tag, file.fileno())
@@ -96,8 +99,10 @@ class Process:
         assert self._server
         patience = Patience(self._timeout_s, 5 * _LONGEST_NAP_S)
         while self.pid and not condition():
-            if packet := self._server.receive(0):
+            if packet := self._ending(0):
                 self.pid = None
+                if packet[0] == launcher.REFUSED:
+                    raise UserError(packet[1])
                 if code := int(packet[1]):
                     raise self.error(describe_exit(code))
                 break
@@ -106,11 +111,17 @@ class Process:
                 raise self.error(f"did not answer within {self._timeout_s:g} s (see timeout_s)")
         return bool(condition())
 
+    def _ending(self, timeout_s: float) -> tuple[str, str] | None:
+        assert self._server
+        while (packet := self._server.receive(timeout_s)) and packet[0] == launcher.MAPPED:
+            self.has_mapped = True
+        return packet
+
     def stop(self, grace_s: float = 0) -> None:
         """Returns once the program is gone. It is killed unless it ends within the grace."""
-        if self.pid and self._server and not self._server.receive(grace_s):
+        if self.pid and self._server and not self._ending(grace_s):
             self._send(launcher.KILL)
-            while not self._server.receive(1):
+            while not self._ending(1):
                 pass
         self.pid = None
 

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 from netduel.bridge import segment
 from netduel.bridge.ns3ai.launcher import SHARED_MEMORY
 from netduel.bridge.ns3ai.process import Process
-from netduel.bridge.server import on_failure
+from netduel.bridge.server import close_in_forks, on_failure
 from netduel.interface import SimulatorError, UserError
 
 # The sync object's bytes. The two sides change a semaphore strictly in turn and x86-64 keeps stores
@@ -53,6 +53,7 @@ class Program:
         self._shared: segment.Segment | None = None
         self._holds_observation = self._holds_action = False
         self._waits_without_spinning = 0
+        close_in_forks(self)
 
     def start(self, seed: int = 1) -> None:
         """Begin an episode in a new process, whose ns-3 run number is the seed."""
@@ -66,24 +67,34 @@ class Program:
                 # What follows the observation is ours, so a change there shows a longer struct.
                 end = shared.offsets[self._names[0]] + self._size(self._names[0])
                 behind = shared.bytes[end : end + 2 + len(self._names[0])]
-                intact = behind.tobytes()
+                self._unchecked: tuple[np.ndarray, bytes] | None = behind, behind.tobytes()
                 self.process.start(fd, int(seed))
             finally:
                 os.close(fd)
-            if not self.process.wait_until(lambda: self._sync[_OBS_READY]):
-                raise self.process.error("exited with status 0 before its first message")
-            self.process.release_name()
-            if behind.tobytes() != intact:
-                raise SimulatorError(
-                    f"The program wrote past the {self._size(self._names[0])} bytes of its "
-                    "message. Describe every field of its struct, or raise buffer_size for Gym."
-                )
+            # A program may wait for an action before it sends anything.
+            process, sync = self.process, self._sync
+            if not process.wait_until(lambda: sync[_OBS_READY] or process.has_mapped):
+                raise process.error("exited with status 0 before its first message")
+            process.release_name()
+            if sync[_OBS_READY]:
+                self._check_size()
+
+    def _check_size(self) -> None:
+        unchecked, self._unchecked = self._unchecked, None
+        if unchecked and unchecked[0].tobytes() != unchecked[1]:
+            self.close()
+            raise SimulatorError(
+                f"The program wrote past the {self._size(self._names[0])} bytes of its "
+                "message. Describe every field of its struct, or raise buffer_size for Gym."
+            )
 
     def receive(self) -> bool:
         """Wait for the next observation. False once the program has ended with status 0."""
         self._release_observation()
         if not self._take(_OBS_READY):
             return False
+        if self._unchecked:
+            self._check_size()
         if self._sync[_FINISHED]:  # set at any exit, so only the status says how it went
             self.wait_for_exit()
             return False

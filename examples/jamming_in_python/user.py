@@ -45,7 +45,7 @@ class User:
 
     def confirm(self, result):
         # The bindings show a one-byte enum as a character.
-        self.acknowledged = ord(result.m_status) == ns.lrwpan.MacStatus.SUCCESS
+        self.acknowledged = result.m_status == ns.lrwpan.MacStatus.SUCCESS
 
     def observe(self, channels):
         action = [self.action == choice for choice in range(channels + 1)]
@@ -68,6 +68,6 @@ def add_radio(node, plan):
     radio.GetCsmaCa().SetMacMaxCSMABackoffs(0)
     # Mode 2 senses only 802.15.4 frames, so a send goes ahead under jamming.
     attributes = ns.Create[ns.lrwpan.PhyPibAttributes]()
-    attributes.__deref__().phyCCAMode = 2  # a Ptr passes on calls, but not assignments
+    attributes.phyCCAMode = 2
     radio.GetPhy().PlmeSetAttributeRequest(ns.lrwpan.phyCCAMode, attributes)
     return radio

@@ -29,18 +29,22 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
 
 
 @contextlib.contextmanager
-def progress_bars(hidden: bool = False, prefix: str = "") -> Iterator[Callable[..., None]]:
+def progress_bars(
+    hidden: bool = False, prefix: str = "", in_percent: bool = False
+) -> Iterator[Callable[..., None]]:
     """Gives a function of a bar's name, the amount done, the total and optionally a status.
 
-    In a log file, where nothing can be redrawn, it writes a line for each tenth, and each minute.
+    In a log file, where nothing can be redrawn, it writes a line after a few seconds, and then for
+    each tenth and each minute.
     """
     from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
     errors = Console(stderr=True, markup=False, highlight=False, emoji=False)
+    amount = "{task.percentage:.1f}%" if in_percent else "{task.completed:,.0f}/{task.total:,.0f}"
     columns = (
         TextColumn("{task.description}", markup=False),
         BarColumn(),
-        TextColumn("{task.completed:,.0f}/{task.total:,.0f}"),
+        TextColumn(amount),
         TimeRemainingColumn(elapsed_when_finished=True),
         TextColumn("{task.fields[status]}", markup=False),
     )
@@ -51,26 +55,31 @@ def progress_bars(hidden: bool = False, prefix: str = "") -> Iterator[Callable[.
 
         def update(name: str, done: float, total: float, status: str = "") -> None:
             if (name := prefix + name) not in tasks:
-                tasks[name] = bars.add_task(name, total=total, completed=int(done), status="")
-                logged[name] = (0, bars.get_time())
+                tasks[name] = bars.add_task(name, total=total, completed=done, status="")  # type: ignore[arg-type]
+                logged[name] = (-1, bars.get_time())
             bars.update(tasks[name], completed=done, total=total, status=status)
             tenth, now = int(10 * done / total), bars.get_time()
-            pause_s = 2 if tenth > logged[name][0] else 60
+            pause_s = 3 if tenth > logged[name][0] else 60
+            task = bars.tasks[tasks[name]]
             if quiet and not hidden and now > logged[name][1] + pause_s:
-                logged[name] = (tenth, now)
-                left = bars.tasks[tasks[name]].time_remaining
-                hint = f", about {left:.0f} s left" if left else ""
-                errors.print(
-                    f"{name}: {done:,.0f}/{total:,.0f}{hint}" + (status and f"; {status}"),
-                    soft_wrap=True,
-                )
+                logged[name], left = (tenth, now), task.time_remaining
+                hint = f", about {_in_words(left)} left" if left else ""
+                line = f"{name}: {amount.format(task=task)}{hint}"
+                errors.print(line + (status and f"; {status}"), soft_wrap=True)
 
         yield update
 
 
+def _in_words(seconds: float) -> str:
+    for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{seconds:.0f} s"
+
+
 @contextlib.contextmanager
 def phase_bars(label: str, hidden: bool = False) -> Iterator[Callable[[Phase, float, str], None]]:
-    with progress_bars(hidden) as update:
+    with progress_bars(hidden, in_percent=True) as update:
         yield lambda phase, done, status: update(
             f"{label} {phase.name}", done, phase.length, status
         )

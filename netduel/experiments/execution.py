@@ -24,7 +24,7 @@ from netduel.experiments.recorder import Recorder
 from netduel.experiments.resumable import Resumable
 from netduel.experiments.supervision import Stuck, Supervision
 from netduel.external import processes, programs
-from netduel.external.modules import recording
+from netduel.external.modules import exits_refused, recording
 from netduel.interface import (
     DEFAULT_CHECKPOINT_S,
     DEFAULT_TIMEOUT_S,
@@ -68,7 +68,7 @@ def execute(
     refuse_occupied(out)
     threadpoolctl.threadpool_limits(1, "blas")  # more would only spin beside the simulator
     options, checkpoint = options or RunOptions(), Checkpoint(out)
-    with checkpoint.claimed():
+    with checkpoint.claimed(), exits_refused():
         try:
             return _Execution(spec, checkpoint, options, progress).run(out, accept)
         except NotRepeated:
@@ -164,13 +164,15 @@ class _Execution:
     def _play_all(self, series: IO[bytes], actions: IO[bytes]) -> dict[str, bytes]:
         """Gives the contents of the agents' files."""
         spec, options, files = self._spec, self._options, self._checkpoint.files
-        how = Options(spec.attributes, files, options.pcap, options.timeout_s, options.wrapper)
+        self._monitor = Monitor(spec.phases, self._progress, options.tensorboard)
+        how = Options(
+            spec.attributes, files, options.pcap, options.timeout_s, options.wrapper, self._advanced
+        )
         every_s = options.checkpoint_s or math.inf
         simulation = self._loaded.scenario.simulation(how)
         self._simulation = Resumable(simulation, actions, self._supervision, self._save, every_s)
         if edited := provenance.edited_files(spec):
             raise UserError(f"{edited[0]} changed after the command had started. Run it again.")
-        self._monitor = Monitor(spec.phases, self._progress, options.tensorboard)
         with (
             recording(*self._loaded.usages.values(), since=self._run.timing["began_at"]),
             contextlib.closing(self._monitor),
@@ -256,6 +258,9 @@ class _Execution:
         run.at_least[phase.name] = [k for k, v in metrics if isinstance(v, AtLeast)]
         run.episodes[phase.name] = state.position.episode
         self._count_time(phase)
+
+    def _advanced(self, share: float) -> None:
+        self._monitor.advance(self._state.position.elapsed, share)
 
     def _report(self, clock: float) -> None:
         """Once in each phase, it also notes the libraries that a user's scenario has loaded."""

@@ -17,6 +17,7 @@ Progress = Callable[[Phase, float, str], None]
 Row = Mapping[str, float]
 
 WINDOW_STEPS = 500
+_ALMOST = 0.999
 POINTS = 1000
 """The most points that a phase gives each curve in TensorBoard."""
 
@@ -45,12 +46,16 @@ class Monitor:
         self._unwritten: list[Row] = []
         self._status, self._next_status, self._written_at = "", 0.0, 0.0
         self._writer: Any = None
+        self._done: float | None = None
+        """Of the phase's length. It is None until a phase begins."""
+        self._shown_at = 0.0
 
     def begin(self, phase: Phase, clock: float = 0) -> None:
         """TensorBoard counts on through the phases, and forgets what it holds from here on."""
         self._phase, self._written_at, self._status = phase, clock, ""
         self._start = sum(other.length for other in self._phases[: self._phases.index(phase)])
         self._recent.clear()
+        self._done = clock
         if self._tensorboard and not self._writer:
             from torch.utils.tensorboard import SummaryWriter
 
@@ -68,8 +73,20 @@ class Monitor:
             figures = {"reward": running.get(f"{DEFENDER}.reward", math.nan)}
             with contextlib.suppress(KeyError):  # a series that has had no value yet
                 figures |= scenario.running_metric(running)
-            self._status = ", ".join(f"{k} {v:.4g}" for k, v in figures.items() if v == v)
-        self._progress(self._phase, clock, self._status)
+            shown = (f"{name} {value:.4g}" for name, value in figures.items() if value == value)
+            self._status = ", ".join([f"{self._recent[-1]['clock']:,.0f} {scenario.unit}", *shown])
+        self._done, self._shown_at = max(self._done or 0, clock), time.monotonic()
+        self._progress(self._phase, self._done, self._status)
+
+    def advance(self, elapsed: int, share: float) -> None:
+        """The program says what share is done of the episode that follows `elapsed`."""
+        if self._done is None:
+            return
+        length = min(self._phase.longest_episode, self._phase.length - elapsed)
+        self._done = max(self._done, elapsed + min(share, _ALMOST) * length)
+        if (now := time.monotonic()) > self._shown_at + 0.1:
+            self._shown_at = now
+            self._progress(self._phase, self._done, self._status)
 
     def _write(self, rows: list[Row], is_over: bool) -> None:
         spacing = max(1, self._phase.length / POINTS)

@@ -1,6 +1,7 @@
 """Turns users' values into settings, and their mistakes into messages that name the fix."""
 
 import json
+import numbers
 import typing
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -54,10 +55,14 @@ def validate(model: type[M], values: Mapping[str, Any], kind: str) -> M:
     raise UserError(f"The {kind} '{name}' cannot be {shown}: {reason[0].lower()}{reason[1:]}.")
 
 
-def checked_range(name: str, value: int, low: int, high: int) -> int:
-    if not low <= value <= high:
+def checked_range(name: str, value: Any, low: int, high: int) -> int:
+    """A whole number of any type, such as 1e6, as an int."""
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not is_number or value % 1:
+        raise UserError(f"{name} must be a whole number, not {value!r}.")
+    if not low <= (whole := int(value)) <= high:
         raise UserError(f"{name} must be from {low} to {high}, not {value}.")
-    return value
+    return whole
 
 
 def parse_assignments(assignments: list[str], option: str = "--set") -> dict[str, Any]:

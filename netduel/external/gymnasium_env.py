@@ -15,7 +15,7 @@ import pydantic
 
 from netduel.bridge.ns3ai.env import Ns3AiEnv
 from netduel.external.gymnasium_spaces import Translation
-from netduel.external.modules import USER_MODULE
+from netduel.external.modules import USER_MODULE, exits_refused
 from netduel.interface import DEFENDER, Ask, Outcome, Phase, Role, UserError, unknown
 from netduel.ns3_scenarios.runtime.actions import checked_action
 from netduel.ns3_scenarios.runtime.scenario import BaseScenario, Metrics, Series
@@ -99,7 +99,8 @@ class GymnasiumScenario(BaseScenario[Settings]):
 @functools.cache
 def _translation(kind: type[GymnasiumScenario], params: str) -> Translation:
     """Kept, since making an environment may start a simulator."""
-    with contextlib.closing(kind(kind.Params.model_validate_json(params)).new_env()) as env:
+    scenario = kind(kind.Params.model_validate_json(params))
+    with exits_refused(), contextlib.closing(scenario.new_env()) as env:
         return Translation(*_spaces_of(env))
 
 

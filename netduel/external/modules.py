@@ -3,6 +3,7 @@
 import contextlib
 import importlib.util
 import sys
+import traceback
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder
@@ -100,7 +101,7 @@ def _run(path: Path) -> Loaded:
     usage = Usage([path])
     usage.add_file(path)
     try:
-        with recording(usage):
+        with recording(usage), exits_refused():
             spec.loader.exec_module(module)
     except SyntaxError as error:
         raise UserError(f"{error.filename} is not valid Python: {error}") from None
@@ -121,6 +122,19 @@ def recording(*usages: Usage, since: float | None = None) -> Iterator[None]:
         # A compiled module cannot be loaded twice.
         compiled = {top for use, top in tops.items() if use.path.endswith((*EXTENSION_SUFFIXES,))}
         _own_packages.update({*tops.values()} - present - compiled)
+
+
+@contextlib.contextmanager
+def exits_refused() -> Iterator[None]:
+    """Users' code that exits would otherwise end netduel as if all had gone well."""
+    try:
+        yield
+    except SystemExit as error:
+        last = traceback.extract_tb(error.__traceback__)[-1]
+        raise UserError(
+            f"{last.filename}, line {last.lineno}, called sys.exit({error.code!r}) before the run "
+            "was over. Its output may say why."
+        ) from None
 
 
 def own_frames(error: BaseException) -> TracebackType | None:

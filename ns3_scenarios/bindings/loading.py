@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from netduel import installed
+from netduel.ns3_scenarios.bindings import repairs
 
 _HARMLESS = b"Failed to materialize symbols"
 
@@ -21,6 +22,7 @@ def cpp() -> Any:
     _import_ns()
     import cppyy
 
+    repairs.mend_enums(cppyy.gbl.ns3)
     cppyy.add_include_path(str(installed.INCLUDE))
     cppyy.load_library(str(installed.MODELS))
     headers = sorted(installed.INCLUDE.glob("ns3_scenarios/**/*.h"))
@@ -40,8 +42,9 @@ def _import_ns() -> None:
     spec = importlib.util.find_spec("ns3")
     assert spec and spec.submodule_search_locations
     here, errors = Path.cwd(), os.dup(2)
-    import cppyy  # noqa: F401 (it needs PATH, to find the compiler's headers)
+    import cppyy  # it needs PATH, to find the compiler's headers
 
+    cppyy.py.add_pythonization(repairs.mend_pointer, "ns3")
     paths = {name: os.environ.pop(name) for name in {"PATH", "LD_LIBRARY_PATH"} & {*os.environ}}
     with tempfile.TemporaryFile() as output:
         os.chdir(spec.submodule_search_locations[0])

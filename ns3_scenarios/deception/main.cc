@@ -35,6 +35,10 @@ class Deception
     netduel::Array<double> m_period{m_episode.AddAction<double>("period_s")};
     netduel::Array<uint32_t> m_decoys{m_episode.AddAction<uint32_t>("decoys")};
 
+    netduel::Array<double> m_progress{m_episode.AddProgress()};
+    uint64_t m_step{0};
+    Time m_stageStart;
+
     // About the stage that was played last.
     netduel::Array<double> m_played{m_episode.AddSeries("stage")};
     netduel::Array<double> m_following{m_episode.AddSeries("next_stage")};
@@ -69,6 +73,13 @@ Deception::Deception(netduel::Episode& episode)
     Count(m_network.client, "Request", m_requests);
     Count(m_network.client, "Response", m_responses);
     Count(m_network.scanner, "Probe", m_probes);
+    Connect<>(m_network.scanner, "Probe", [this] {
+        if (static_cast<uint64_t>(*m_probes) % 1000 == 0)
+        {
+            const double stage = (Simulator::Now() - m_stageStart).GetSeconds() / *m_duration;
+            *m_progress = (m_step + stage) / m_episode.GetLength();
+        }
+    });
     Connect<Ipv4Address, const std::vector<Ipv4Address>&>(
         m_network.scanner,
         "Mapped",
@@ -101,9 +112,10 @@ Deception::Run()
 {
     m_episode.Open();
     *m_coming = m_stage;
-    for (uint64_t step = 0; step < m_episode.GetLength(); ++step)
+    for (; m_step < m_episode.GetLength(); ++m_step)
     {
-        m_episode.Exchange(step);
+        m_episode.Exchange(m_step);
+        m_stageStart = Simulator::Now();
         PlayStage();
         *m_played = m_stage + 1;
         *m_coming = m_stage = DrawNextStage();

@@ -86,6 +86,16 @@ class LeachField
         return GetSpent(m_account);
     }
 
+    double GetCapacity() const
+    {
+        double joules = 0;
+        for (const auto& sensor : m_network->GetSensors())
+        {
+            joules += sensor->GetBatteries()[m_account]->GetInitialEnergy();
+        }
+        return joules;
+    }
+
     /// Fills in the totals, and writes each node's story to the run folder.
     void Report()
     {

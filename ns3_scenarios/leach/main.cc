@@ -29,6 +29,7 @@ class Leach
     netduel::Array<float> m_seen{m_episode.AddObservation<float>("seen", {m_count, COLUMNS})};
     netduel::Array<uint32_t> m_arrived{m_episode.AddObservation<uint32_t>("arrived", {m_count})};
     netduel::Array<bool> m_leads{m_episode.AddAction<bool>("leads", {m_count})};
+    netduel::Array<double> m_progress{m_episode.AddProgress()};
     netduel::Array<double> m_alive{m_episode.AddSeries("alive")};
     netduel::Array<double> m_heads{m_episode.AddSeries("heads")};
     netduel::Array<double> m_readings{m_episode.AddSeries("readings")};
@@ -80,6 +81,7 @@ Leach::EndRound(uint32_t round)
     *m_heads = std::ranges::count(m_network->GetSensors(), round, &LeachSensor::GetLastRoundAsHead);
     const double spent = m_field.GetSpent();
     *m_spent = spent - std::exchange(m_spentBefore, spent);
+    *m_progress = spent / m_field.GetCapacity(); // since the last death ends the episode
     Observe();
     if (*m_alive == 0 || m_rounds == m_episode.GetLength())
     {

@@ -42,6 +42,7 @@ class Routing
     void Record(const Ledger::Entry& entry);
     void RecordTrust();
     void Tick();
+    void ShowProgress();
 
     netduel::Episode& m_episode;
     const Settings m_settings{m_episode};
@@ -62,6 +63,7 @@ class Routing
     netduel::Array<double> m_hops{m_episode.AddSeries("hops")};
     netduel::Array<double> m_bestChance{m_episode.AddSeries("best_chance")};
 
+    netduel::Array<double> m_progress{m_episode.AddProgress()};
     netduel::Array<double> m_sent{m_episode.AddTotal("sent")};
     netduel::Array<double> m_seconds{m_episode.AddTotal("seconds")};
     netduel::Array<double> m_nodeSeconds{m_episode.AddTotal("node_seconds")};
@@ -232,10 +234,18 @@ Routing::Tick()
 }
 
 void
+Routing::ShowProgress()
+{
+    *m_progress = Simulator::Now().GetSeconds() / m_settings.end.GetSeconds();
+    Simulator::Schedule(MilliSeconds(10), &Routing::ShowProgress, this);
+}
+
+void
 Routing::Run()
 {
     m_episode.Open();
     Simulator::ScheduleNow(&Routing::Tick, this);
+    Simulator::ScheduleNow(&Routing::ShowProgress, this);
     Simulator::Stop(m_settings.end);
     Simulator::Run();
     RecordTrust();

@@ -23,7 +23,9 @@ class ProgramSimulation:
         self._kind, self._options = kind, options
         self._asks: dict[str, Ask] = {}
         log = options.output / "simulator.log" if options.output else None
-        self.simulator = Simulator(command, options.timeout_s, options.wrapper, log)
+        self.simulator = Simulator(
+            command, options.timeout_s, options.wrapper, log, options.advanced
+        )
 
     def reset(
         self, params: Settings, seed: int, phase: Phase, episode: int = 0, length: int | None = None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -27,6 +27,8 @@ class Options:
     timeout_s: float = DEFAULT_TIMEOUT_S
     wrapper: Sequence[str] = ()
     """A command, such as gdb's, under which the program starts."""
+    advanced: Callable[[float], None] = lambda share: None
+    """Told the share of the episode that is done, if the program says so itself."""
 
 
 @dataclass(slots=True)

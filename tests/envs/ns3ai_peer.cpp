@@ -10,6 +10,7 @@
 #include <map>
 #include <random>
 #include <sstream>
+#include <sys/shm.h>
 #include <unistd.h>
 
 namespace ipc = boost::interprocess;
@@ -154,6 +155,17 @@ main(int argc, char** argv)
     {
         usleep(1000);
     }
+    if (fault == "creator")
+    {
+        ipc::shared_memory_object::remove(g_settings["segment"].c_str());
+        ipc::managed_shared_memory own(ipc::create_only, g_settings["segment"].c_str(), 4096);
+        pause();
+    }
+    if (fault == "shmget")
+    {
+        shmat(shmget(std::stoi(g_settings["key"]), 4096, 0600 | IPC_CREAT), nullptr, 0);
+        pause();
+    }
     ipc::managed_shared_memory segment(ipc::open_only, g_settings["segment"].c_str());
     const char* observation = g_settings["observation"].c_str();
     const char* action = g_settings["action"].c_str();
@@ -164,6 +176,10 @@ main(int argc, char** argv)
         (mode == "guess" ? Guess : Replay)(segment.find<Buffer>(observation).first,
                                            segment.find<Buffer>(action).first);
         return std::stoi(g_settings["status"]);
+    }
+    if (mode == "listener")
+    {
+        Receive([&] { std::cout << *segment.find<double>(action).first << ' '; });
     }
     for (int step = 0; step < std::stoi(g_settings["steps"]); ++step)
     {

@@ -1,6 +1,8 @@
 """ns3-ai's Gym interface, against messages that are encoded by hand."""
 
+import multiprocessing
 import struct
+import sys
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from gymnasium.utils.env_checker import check_env
 
 import netduel
 from netduel.analysis.runs import load_runs
+from netduel.bridge.ns3ai.info import read_info
 
 P = b"type.googleapis.com/ns3_ai_gym."
 # Known answers, as upstream's own code encodes them.
@@ -116,7 +119,7 @@ def test_a_bad_action_names_the_step_and_is_not_sent(replay, action, message):
 
 
 def test_an_action_over_the_limit_is_refused(replay):
-    env = replay(field(1, FOUR) + field(2, box_space(0, 1, 3, [100, 3])), STATE)
+    env = replay(field(1, box_space(0, 5, 3, [2])) + field(2, box_space(0, 1, 3, [100, 3])), STATE)
     env.reset()
     with pytest.raises(netduel.UserError, match="limit of 1024"):
         env.step(np.zeros((100, 3)))
@@ -130,6 +133,9 @@ def test_an_action_over_the_limit_is_refused(replay):
         ([INIT, STATE, bytes(1025)], 0, "1025 bytes, over the limit of 1024"),
         ([INIT, b"\xff\xff"], 0, "other than the Gym interface's"),
         ([field(1, FOUR)], 0, "lacks a space"),
+        ([INIT, STATE, field(5, b"busy")], 0, "sent no observation at step 1"),
+        ([INIT, STATE, field(1, box_data(3, [3], bytes(12)))], 0, "3 numbers for the 2 of Box"),
+        ([INIT, field(1, node("Discrete", "DataContainer", b""))], 0, "a Discrete for the space"),
     ],
 )
 def test_a_failure_is_an_error_with_its_cause(replay, messages, status, cause):
@@ -137,6 +143,45 @@ def test_a_failure_is_an_error_with_its_cause(replay, messages, status, cause):
         env = replay(*messages, status=status)
         env.reset()
         env.step(0)
+
+
+def test_values_outside_the_bounds_pass_and_are_reported_once(replay, caplog):
+    beyond = field(1, box_data(3, [2], struct.pack("2f", 1, 99)))
+    env = replay(INIT, STATE, beyond, beyond, STATE + OUT_OF_TIME)
+    env.reset()
+    assert not caplog.records
+    assert [env.step(0)[0].tolist() for _ in range(2)] == [[1, 99]] * 2
+    assert ["outside the bounds" in record.message for record in caplog.records] == [True]
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ('{"a":{"sinr":3},"b":{"sinr":9}}', {"a_sinr": 3, "b_sinr": 9}),
+        ('{"flows":[{"d":1},{"d":2}],"ok":true}', {"flows_0_d": 1, "flows_1_d": 2}),
+        ("a.delay=1 b.delay=2", {"a_delay": 1, "b_delay": 2}),
+        (
+            "tx-bytes: 1, rx-bytes: 2, q[0]=3 q[1].len=4",
+            {"tx_bytes": 1, "rx_bytes": 2, "q_0": 3, "q_1_len": 4},
+        ),
+        ("node=0 delay=5|node=1 delay=6", {"node_0": 0, "node_1": 1, "delay_0": 5, "delay_1": 6}),
+        ("42", {}),
+    ],
+)
+def test_no_number_of_the_info_replaces_another(text, numbers):
+    assert read_info(text.encode()) == numbers | {"info": text}
+
+
+def test_a_fork_starts_a_program_of_its_own(peer):
+    env = netduel.ns3ai_env([peer], {"mode": "guess", "steps": 9}, segment_setting="segment")
+    first = env.reset(seed=3)[0]
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sys.exit(0 if env.reset(seed=3)[0] == first else 1)
+    )
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0 and env.step(first)[1] == 1
+    env.close()
 
 
 def test_seeds_and_settings_reach_every_episode(peer):

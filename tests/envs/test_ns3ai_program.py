@@ -87,6 +87,29 @@ def test_a_program_may_send_without_asking(program):
     assert [int(listener.observation["a"]) for _ in iter(listener.receive, False)] == [0, 1, 2]
 
 
+def test_a_program_may_receive_before_it_sends(program, tmp_path):
+    adder = program(settings={"mode": "listener", "steps": 1}, timeout_s=20)
+    adder.start()
+    adder.action[...] = 7
+    adder.send()
+    assert adder.receive()
+    adder.send()
+    assert not adder.receive() and (tmp_path / "log").read_text() == "7 7 "
+
+
+def test_a_program_that_creates_the_segment_is_refused_and_leaves_none(program):
+    with pytest.raises(netduel.UserError, match=r"SetIsMemoryCreator\(false\)"):
+        program(settings={"fault": "creator"}, timeout_s=20).start()
+    assert add_up(program()) == [0, 1, 2]
+
+
+def test_a_program_of_the_shmget_branch_is_refused_and_leaves_no_memory(program):
+    key = 1 + uuid.uuid4().int % 2**30
+    with pytest.raises(netduel.UserError, match="shmget"):
+        program(settings={"fault": "shmget", "key": key}, timeout_s=20).start()
+    assert f"{key} " not in Path("/proc/sysvipc/shm").read_text()
+
+
 def test_the_objects_may_have_other_names(program):
     names = {"observation": "b", "action": "a", "sync": "the longest name"}
     assert add_up(program(settings=names, names=[*names.values()])) == [0, 1, 2]

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium
@@ -100,3 +102,38 @@ def test_options_of_a_reset_are_parameters_for_that_episode():
     env.reset(options={"jammed": 6})
     assert set(env.step({"defender_0": 1, "defender_1": 2})[1].values()) == {0}
     env.close()
+
+
+FORKED = """
+import multiprocessing, gymnasium, netduel
+
+env = gymnasium.make("netduel/jamming", jammer="random", steps=300)
+
+def play(seed):
+    env.reset(seed=seed)
+    return sum(env.step([1, 2])[1] for _ in range(300))
+
+serial = [play(seed) for seed in (1, 2, 3, 4)]
+env.reset(seed=1)
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    assert pool.map(play, (1, 2, 3, 4)) == serial and len(set(serial)) > 1
+assert sum(env.step([1, 2])[1] for _ in range(300)) == serial[0]
+"""
+
+
+def test_forks_of_a_used_environment_give_the_serial_numbers():
+    subprocess.run([sys.executable, "-c", FORKED], check=True, timeout=120)
+
+
+def test_a_python_without_linuxs_newer_calls_will_do():
+    lacking = "import os\nfor name in ('memfd_create', 'pidfd_open'): vars(os).pop(name, None)\n"
+    subprocess.run([sys.executable, "-c", lacking + FORKED], check=True, timeout=120)
+
+
+def test_a_length_is_a_whole_number_of_any_type():
+    with gymnasium.make("netduel/jamming", steps=2e0) as env:
+        env.reset(seed=1)
+        assert [env.step([1, 2])[3] for _ in range(2)] == [False, True]
+    for steps in (1.5, "9", float("inf"), float("nan")):
+        with pytest.raises(netduel.UserError, match="steps must be a whole number"):
+            gymnasium.make("netduel/jamming", steps=steps)

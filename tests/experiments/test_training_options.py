@@ -77,7 +77,7 @@ def test_progress_shows_the_running_reward_and_the_headline(name, tmp_path):
     )
     said = []
     run = execute(resolve(name, request), tmp_path / "out", lambda *told: said.append(told[2]))
-    figures = {key: float(value) for key, value in map(str.split, said[-1].split(", "))}
+    figures = {key: float(value) for key, value in map(str.split, said[-1].split(", ")[1:])}
     if name == "leach":  # no agent plays, and no node has died yet
         assert figures == {"alive": 100}
     else:
@@ -87,8 +87,8 @@ def test_progress_shows_the_running_reward_and_the_headline(name, tmp_path):
 
 
 def test_a_log_file_gets_the_running_figures_too(cli):
-    done = cli("run", "jamming", "--agent=dqn", "--steps=6000", "--eval-steps=1", "--out=out")
-    assert "; reward 0." in done.stderr and ", success_rate 0." in done.stderr
+    done = cli("run", "jamming", "--agent=dqn", "--steps=9000", "--eval-steps=1", "--out=out")
+    assert " slots, reward 0." in done.stderr and ", success_rate 0." in done.stderr
 
 
 def test_a_run_starts_from_a_trained_agent_and_records_that(play, cli, table, tmp_path):

@@ -1,6 +1,8 @@
 """Scripts on ns-3's bindings. They are slow to load, so one process serves all of these tests."""
 
 import contextlib
+import importlib.util
+import re
 import shutil
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import pytest
 from netduel import registry
 from netduel.experiments.loading import find_scenario
 from netduel.interface import Phase, SimulatorError, UserError
+from netduel.ns3_scenarios.bindings.repairs import CHARACTER_ENUMS
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "jamming_in_python"
 MAIN = """
@@ -61,9 +64,21 @@ from netduel.ns3_scenarios.bindings import Episode, callback, schedule
 episode = Episode()
 episode.add_observation("seen", (2, 14))
 episode.add_series("success")
-for name in ("bytes", "readings"):
+for name in ("bytes", "readings", "field", "equal"):
     episode.add_total(name)
 episode.open()
+
+attributes = ns.Create[ns.lrwpan.PhyPibAttributes]()
+attributes.phyCCAMode = 2
+episode.totals["field"] = attributes.__deref__().phyCCAMode
+result, status = ns.lrwpan.McpsDataConfirmParams(), ns.lrwpan.MacStatus
+result.m_status = status.NO_ACK
+episode.totals["equal"] = (
+    result.m_status == status.NO_ACK == ord(result.m_status)
+    and result.m_status != status.SUCCESS
+    and not result.m_status != status.NO_ACK
+    and {status.NO_ACK: 1}[ord(result.m_status)]
+)
 
 def line(count, gap):
     nodes = ns.NodeContainer()
@@ -149,6 +164,18 @@ def test_a_script_can_use_leach_and_geographic_routing(script):
     totals = probe(script, 1, "models").totals
     assert totals["bytes"] == 5 * 100
     assert totals["readings"] >= 5 * 9  # five sensors, each with one or more in a round of 1 s
+
+
+def test_a_field_behind_a_ptr_and_a_one_byte_enum_have_their_values(script):
+    totals = probe(script, 1, "models").totals
+    assert (totals["field"], totals["equal"]) == (2, 1)
+
+
+def test_every_enum_that_arrives_as_a_character_is_mended():
+    include = Path(importlib.util.find_spec("ns3").submodule_search_locations[0], "include/ns3")
+    pattern = r"enum (?:class )?(\w+) *: *(?:std::u?int8_t|(?:un)?signed char|char)\b"
+    found = {name for own in include.glob("*.h") for name in re.findall(pattern, own.read_text())}
+    assert found == {name.partition(".")[2] for name in CHARACTER_ENUMS}
 
 
 def trajectory(kind, simulation, values):

@@ -227,3 +227,23 @@ def test_any_nesting_of_spaces_translates_as_gymnasium_has_it(space):
     ends = [actions.low, actions.high] if isinstance(actions, spaces.Box) else []
     for action in [actions.sample(), *ends]:
         assert space.contains(translation.to_action(np.array([action])))
+
+
+@pytest.mark.parametrize("place", ["import", "make", "step"])
+def test_an_environment_that_exits_is_an_error(cli, tmp_path, place):
+    (tmp_path / "quits.py").write_text(
+        f"""
+import sys, gymnasium
+def quit_at(place):
+    if place == {place!r}:
+        sys.exit(0)
+quit_at("import")
+def make():
+    quit_at("make")
+    return gymnasium.wrappers.TransformReward(
+        gymnasium.make("CartPole-v1"), lambda reward: quit_at("step")
+    )
+"""
+    )
+    done = cli("run", "quits.py:make", "--agent", "random", "--out", "out")
+    assert done.returncode == 2 and "quits.py, line 5, called sys.exit(0)" in done.stderr

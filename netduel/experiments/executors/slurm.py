@@ -1,6 +1,7 @@
 """Computes tasks as a Slurm job array. Results come back through the shared folder."""
 
 import math
+import os
 import shutil
 import signal
 import subprocess
@@ -20,8 +21,10 @@ from netduel.store.files import FAILURE, SLURM
 from netduel.store.record import is_finished
 
 MAX_JOBS = 1000  # Slurm's default limit on an array
-_POLL_S = 2
-_MAX_FAILED_POLLS = 150
+_SHORTEST_POLL_S, _LONGEST_POLL_S = 2, 60
+_MAX_SILENCE_S = 300
+_EMPTY_ANSWERS = 5
+"""So many in a row show that the jobs are gone, although some runs have left no result."""
 _ENDED = "ended"
 
 
@@ -36,9 +39,9 @@ def cancel_leftovers(out: Path) -> None:
     """Ends the jobs of a campaign that was killed, which would race with this one's."""
     for submission in out.glob(f"{SLURM}/*"):
         if not (submission / _ENDED).exists() and shutil.which("scancel"):
-            subprocess.run(["scancel", "--name", submission.name], capture_output=True)
+            _ask("scancel", "--name", submission.name)
             while _is_queued(submission.name):
-                time.sleep(_POLL_S)
+                time.sleep(_SHORTEST_POLL_S)
             (submission / _ENDED).touch()
 
 
@@ -56,7 +59,9 @@ def run_on_slurm(out: Path, tasks: Sequence[Task], progress: Report, table: Slur
         account=table.account,
         time=table.time_min * len(shares[0]),
         mem=f"{math.ceil(table.memory_gb * 1024)}M",
-        cpus_per_task=1,
+        qos=table.qos,
+        cpus_per_task=table.cpus,
+        gres=f"gpu:{table.gpus}" if table.gpus else None,
         signal_delay_s=5,
     )
     try:
@@ -65,13 +70,13 @@ def run_on_slurm(out: Path, tasks: Sequence[Task], progress: Report, table: Slur
         except submitit.core.utils.FailedJobError as error:
             raise UserError(f"Slurm refused the jobs: {str(error).strip()}") from None
         _watch(out, tasks, submission.name, progress)
+        cancel_leftovers(out)  # so that no job can finish a run that is recorded as lost
         for job, share in zip(jobs, shares, strict=True):
             log = "\n".join((job.stderr() or "").strip().splitlines()[-10:])
             cause = f"Slurm job {job.job_id} was cancelled, timed out or lost. "
             cause = f"{cause}The same command again continues it.\n{log}".strip()
             for task in _unsettled(out, share):
                 record_failure(out, task, cause)
-        (submission / _ENDED).touch()
     finally:
         cancel_leftovers(out)
 
@@ -84,21 +89,33 @@ def _unsettled(out: Path, tasks: Sequence[Task]) -> list[Task]:
 
 def _watch(out: Path, tasks: Sequence[Task], name: str, progress: Report) -> None:
     """Asks the queue, which needs no accounting, so that a lost job is noticed anywhere."""
-    waiting, failed_polls = tasks, 0
-    while (queued := _is_queued(name)) is not False:
-        failed_polls = failed_polls + 1 if queued is None else 0
-        if failed_polls > _MAX_FAILED_POLLS:
-            raise UserError("Slurm's squeue keeps failing. Run this again once it answers.")
+    waiting, empty_answers = tasks, 0
+    began = answered = time.monotonic()
+    while True:
+        queued, now = _is_queued(name), time.monotonic()
         waiting = _unsettled(out, waiting)
+        if queued is not None:
+            answered, empty_answers = now, 0 if queued else empty_answers + 1
+        if empty_answers >= (_EMPTY_ANSWERS if waiting else 1):
+            return progress(len(tasks), "")
+        if now > answered + _MAX_SILENCE_S:
+            raise UserError("Slurm's squeue keeps failing. Run this again once it answers.")
         progress(len(tasks) - len(waiting), "")
-        time.sleep(_POLL_S)
-    progress(len(tasks), "")
+        # Clusters ask their users to poll rarely. This adds at most a twentieth to the wait.
+        pause_s = 0 if empty_answers else min((now - began) / 20, _LONGEST_POLL_S)
+        time.sleep(max(pause_s, _SHORTEST_POLL_S))
 
 
 def _is_queued(name: str) -> bool | None:
-    """None if Slurm does not answer."""
-    answer = subprocess.run(["squeue", "--noheader", "--name", name], capture_output=True)
+    """None if Slurm does not answer. Without --all, it would leave hidden partitions out."""
+    answer = _ask("squeue", "--all", "--noheader", "--name", name)
     return None if answer.returncode else bool(answer.stdout.strip())
+
+
+def _ask(*command: str) -> subprocess.CompletedProcess:
+    """Without the user's own filters, such as SQUEUE_PARTITION, which could hide our jobs."""
+    env = {k: v for k, v in os.environ.items() if not k.startswith(("SQUEUE_", "SCANCEL_"))}
+    return subprocess.run(command, capture_output=True, env=env)
 
 
 def _work(out: Path, tasks: Sequence[Task]) -> None:

@@ -48,7 +48,7 @@ def run_for(duration):
 def confirm(result):
     global acknowledged
     # The bindings show a one-byte enum as a character.
-    acknowledged = ord(result.m_status) == ns.lrwpan.MacStatus.SUCCESS
+    acknowledged = result.m_status == ns.lrwpan.MacStatus.SUCCESS
 
 
 slot_time, settling, rest = ns.MilliSeconds(10), ns.MicroSeconds(250), ns.MicroSeconds(9750)
