@@ -48,6 +48,9 @@ class Deception(Scenario[DeceptionParams]):
         "defender.reward": "Reward (per stage)",
     }
 
+    def doubts(self) -> dict[str, str]:
+        return self.params.doubts()
+
     def unread_params(self) -> dict[str, str]:
         return unread_unless(self.params.decoys, "decoys above 0", "decoy_delay_s")
 

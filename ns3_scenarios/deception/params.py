@@ -13,6 +13,8 @@ Routers = Annotated[int, Field(ge=0, le=16)]
 
 SHORTEST_PERIOD_S, LONGEST_PERIOD_S = 1.0, 100.0
 SHORTEST_EXAMINATION_S = 0.1
+MAX_PROBES_PER_STAGE = 10_000_000
+"""About a minute of simulation."""
 PRINTED_TRANSITIONS = (
     (0, 0.7, 0.2, 0, 0, 0.1, 0, 0),
     (0, 0, 0.7, 0, 0, 0, 0, 0.3),
@@ -103,6 +105,15 @@ class DeceptionParams(Settings):
             if self.observation == "told" and self.scanner == "random":
                 changes["pool"] = min(self.pool, 4)
         return changes
+
+    def doubts(self) -> dict[str, str]:
+        probes = self.pool * max(self.attack_rates) * self.stage_s
+        message = (
+            f"pool times the highest attack rate times stage_s must be at most "
+            f"{MAX_PROBES_PER_STAGE:,} probes, not {probes:,.0f}."
+        )
+        names = ("pool", "attack_rates", "stage_s") if probes > MAX_PROBES_PER_STAGE else ()
+        return dict.fromkeys(names, message)
 
     @model_validator(mode="after")
     def _fit_together(self) -> "DeceptionParams":
