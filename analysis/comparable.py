@@ -1,8 +1,9 @@
 """Sorts runs into rows: those of one identity share a name, and all others are told apart."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from netduel.interface import ATTACKER, COLUMNS, DEFENDER, Phase
@@ -15,6 +16,7 @@ from netduel.store.identity import (
     SETTING,
     TRAINED_WITH,
     Table,
+    content_name,
     identity_of,
     spell,
 )
@@ -148,7 +150,30 @@ def _align_worlds(entries: Sequence[Entry]) -> None:
                 entry.world.setdefault(name, *known)
 
 
+def with_file_names(runs: Iterable[Run]) -> Callable[[Any], Any]:
+    """Gives a function that puts a file's name where a value of an identity has its content."""
+    paths: dict[str, Path] = {}
+    for run in runs:
+        for file, digest in run.spec.files.items():
+            paths.setdefault(content_name(digest), Path(file))
+    short = Counter(path.name for path in paths.values())
+    longer = Counter(path.parts[-2:] for path in paths.values())
+    names = {}
+    for content, path in paths.items():
+        names[content] = path.name if short[path.name] == 1 else "/".join(path.parts[-2:])
+        if longer[path.parts[-2:]] > 1:
+            names[content] = f"{path.name} ({content})"
+
+    def named(value: Any) -> Any:
+        if isinstance(value, list):
+            return [*map(named, value)]
+        return names.get(value, value) if isinstance(value, str) else value
+
+    return named
+
+
 def _name_agents(entries: Sequence[Entry]) -> None:
+    named = with_file_names(entry.run for entry in entries)
     ours = [entry for entry in entries if not entry.run.published]
     has_releases = len({entry.run.spec.release for entry in ours}) > 1
     codes = defaultdict(set)  # over all worlds, so that no line in a figure joins two versions
@@ -174,7 +199,7 @@ def _name_agents(entries: Sequence[Entry]) -> None:
             for entry in own:
                 # An agent that lacks a `trained with` was trained as it is evaluated.
                 shown = [n for n in names if n in entry.agent or not n.startswith(TRAINED_WITH)]
-                words = [f"{_short(name)}={_brief(entry.agent.get(name))}" for name in shown]
+                words = [f"{_short(name)}={_brief(named(entry.agent.get(name)))}" for name in shown]
                 words += origin(entry)
                 if entry.run.published and len(by_origin) > 1:
                     words.append(f"published {entry.run.published}")

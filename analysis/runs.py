@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from netduel.analysis import comparable
 from netduel.analysis.baselines import baselines_for
 from netduel.analysis.comparable import OWN_COLUMNS, Entry, param_column
 from netduel.analysis.marks import MARKS
+from netduel.analysis.names import merged
 from netduel.analysis.stats import AT_LEAST
 from netduel.interface import ATTACKER, DEFENDER, UserError
 from netduel.store.identity import SCENARIO_CODE
@@ -51,10 +51,15 @@ def load_steps(*folders: Folder) -> pd.DataFrame:
     return facts.join(pd.concat(parts, ignore_index=True).astype({"phase": "category"}))
 
 
-def load_curves(*folders: Folder, baselines: bool = False) -> pd.DataFrame:
-    """The scenario's curves for each run, as means over 200 bins of time."""
+def load_curves(
+    *folders: Folder, baselines: bool = False, series: Sequence[str] = ()
+) -> pd.DataFrame:
+    """The scenario's curves for each run, as means over 200 bins of time.
+
+    `series` names others in their place, such as `defender.loss`.
+    """
     entries = _entries(folders, baselines)
-    return curves_of([entry.run for entry in entries], rows_of(entries))
+    return curves_of([entry.run for entry in entries], rows_of(entries), series)
 
 
 def _entries(
@@ -83,7 +88,9 @@ def rows_of(entries: Sequence[Entry], evaluations: bool = False) -> pd.DataFrame
         frame[name] = frame[name].notna()
     # Categories outlast a selection of rows, so an agent keeps its colour in every figure.
     frame["agent"] = pd.Categorical(frame.agent, list(dict.fromkeys(frame.agent)))
-    frame.attrs = {"display": asdict(entries[0].run.spec.display)}
+    frame.attrs = {
+        "display": merged((e.run.spec.display for e in entries), frame.agent.cat.categories)
+    }
     return frame
 
 
@@ -122,11 +129,11 @@ def _row(entry: Entry, evaluations: bool, measured: set[str]) -> dict[str, Any]:
     return row
 
 
-def curves_of(runs: Sequence[Run], rows: pd.DataFrame) -> pd.DataFrame:
+def curves_of(runs: Sequence[Run], rows: pd.DataFrame, names: Sequence[str] = ()) -> pd.DataFrame:
     """An agent's runs share one time axis. A run that ended sooner keeps its last value."""
     rows = rows[rows.status == "ok"].drop_duplicates("run")
     by_name = {run.name: run for run in runs}
-    curves = {name: read_curves(by_name[name]) for name in rows.run}
+    curves = {name: read_curves(by_name[name], names) for name in rows.run}
     learning = any(curve["learning"] for curve in curves.values())
     rows = rows[[curves[name]["learning"] == learning for name in rows.run]]
     parts = []
@@ -142,7 +149,8 @@ def curves_of(runs: Sequence[Run], rows: pd.DataFrame) -> pd.DataFrame:
     facts = ["run", "agent", ATTACKER, "seed", "replication", "identity", *MARKS]
     facts = [name for name in facts if name in rows]
     if not parts:
-        return pd.DataFrame(columns=[*facts, "clock"])
+        return pd.DataFrame(columns=[*facts, "clock", *names])
     frame = rows[facts].merge(pd.concat(parts), on="run")
+    frame = frame.assign(**{name: np.nan for name in names if name not in frame})
     frame.attrs = rows.attrs | {"learning": learning}
     return frame

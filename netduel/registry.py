@@ -53,6 +53,7 @@ def scenario(name: str) -> type[Scenario]:
 def presets(name: str) -> dict[str, Preset]:
     """A built-in scenario's agents."""
     from netduel.py_agents.presets import deception, intrusion, jamming, leach, routing, spoofing
+    from netduel.py_agents.presets.titles import titled
 
     modules = (jamming, leach, intrusion, spoofing, routing, deception)
-    return {module.__name__.rpartition(".")[2]: module.PRESETS for module in modules}[name]
+    return titled({module.__name__.rpartition(".")[2]: module.PRESETS for module in modules}[name])

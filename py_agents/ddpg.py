@@ -17,6 +17,8 @@ from netduel.py_agents.networks import mlp
 from netduel.py_agents.replay import Replay
 
 Width = Annotated[int, Field(ge=1, le=1024)]
+_REFILL_STEPS = 300
+"""A loaded agent has had its warm-up, and waits only so long for its empty replay buffer."""
 
 
 class DdpgSettings(LearnerSettings):
@@ -62,6 +64,7 @@ class Ddpg(Learner):
 
     Settings = DdpgSettings
     settings: DdpgSettings
+    learns_online = True
     memory_settings = ("batch", "hidden", "replay")
 
     def make_actor(self, features: int, actions: int) -> nn.Module:
@@ -157,7 +160,7 @@ class Ddpg(Learner):
             np.full(len(action), 0 if ended else s.discount, np.float32),
         )
         self._steps += 1
-        if self._replay.added >= s.warm_up:
+        if self._steps >= s.warm_up and self._replay.added >= min(s.warm_up, _REFILL_STEPS):
             self.update()
 
     def update(self) -> None:

@@ -53,6 +53,7 @@ class Dqn(Learner):
 
     Settings = DqnSettings
     settings: DqnSettings
+    learns_online: ClassVar[bool] = True
     memory_settings: ClassVar[tuple[str, ...]] = ("batch", "hidden", "replay")
 
     def make_network(self, features: int, actions: int) -> nn.Module:

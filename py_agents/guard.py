@@ -23,6 +23,7 @@ class GuardedMjada(Mjada):
 
     Settings = GuardedSettings
     settings: GuardedSettings
+    learns_online = False  # the guard is off while it learns
     acting_settings = ("credit", "retry")
 
     def reset(self) -> None:

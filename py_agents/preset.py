@@ -39,6 +39,11 @@ class Preset:
     as_attacker: Preset | None = None
     """What the name means for the attacker, where that needs other settings."""
 
+    title: str | None = None
+    """Its name in figures and tables, if that is not its name on the command line."""
+    look: int | None = None
+    """From 0 to 9, its colour and marker in every figure. Other agents' follow from their names."""
+
     def playing(self, role: str) -> Preset | None:
         if role == ATTACKER and self.as_attacker:
             return self.as_attacker

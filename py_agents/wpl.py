@@ -41,6 +41,8 @@ class Wpl(Agent):
 
     settings: Settings
 
+    learns_online = True
+
     def __init__(self, role: Role, settings: Settings, rng: np.random.Generator) -> None:
         super().__init__(role, settings, rng)
         start = role.facts["start"]

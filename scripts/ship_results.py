@@ -2,7 +2,7 @@
 
 Writes the package's results file, the figures in docs/papers, and the claims table in the paper's
 page, between the lines <!-- claims --> and <!-- /claims -->. A duel's folder goes to the package
-and docs/duels.md likewise.
+and docs/duels.md likewise. docs/leaderboard.md is written anew, also if no folder is named.
 """
 
 import json
@@ -11,13 +11,13 @@ import shutil
 import sys
 from pathlib import Path
 
-from netduel.analysis import duel
+from netduel.analysis.report.duel import DuelReport
 from netduel.analysis.runs import collect
 from netduel.experiments.plans.duel_file import compose, parse
 from netduel.store import published
 from netduel.store.files import CLAIMS, DUEL, read_versioned
 from netduel.store.study_folder import study_in
-from netduel.studies import catalogue
+from netduel.studies import catalogue, leaderboard
 from netduel.studies.reproduction import campaigns_of, claims_markdown
 
 ROOT = Path(__file__).parents[1]
@@ -38,7 +38,7 @@ def ship_duel(folder: Path) -> None:
         sys.exit("Only a scenario's own full duel is published.")
     published.publish_duel(ROOT / "netduel" / "studies" / name, results)
     shutil.copyfile(folder / "figures" / "cross-play.png", ROOT / "docs" / f"duel-{name}.png")
-    fill(ROOT / "docs" / "duels.md", name, duel.scores_markdown(results))
+    fill(ROOT / "docs" / "duels.md", name, DuelReport(results).markdown())
 
 
 def ship_study(folder: Path) -> None:
@@ -58,5 +58,6 @@ def ship_study(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    source = Path(sys.argv[1])
-    (ship_duel if (source / DUEL).exists() else ship_study)(source)
+    for source in map(Path, sys.argv[1:]):
+        (ship_duel if (source / DUEL).exists() else ship_study)(source)
+    (ROOT / "docs" / "leaderboard.md").write_text(leaderboard.markdown(), encoding="utf-8")

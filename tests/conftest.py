@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from netduel.analysis.report import sections_for
+from netduel.analysis.report.results import sections_for
 from netduel.analysis.runs import collect
 from netduel.experiments.execution import RunOptions, execute
 from netduel.experiments.request import Request

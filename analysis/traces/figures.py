@@ -10,7 +10,7 @@ import pyarrow as pa
 import seaborn as sns
 from matplotlib.axes import Axes
 
-from netduel.analysis import figures
+from netduel.analysis import canvas
 from netduel.analysis.traces.result import Trace
 from netduel.analysis.traces.totals import APPLICATION, flow_name, measured_prefix
 
@@ -60,7 +60,7 @@ def _plot_timeline(timeline: Timeline, ax: Axes) -> None:
         styles[name], below = {"color": colour, "marker": "s", "linestyle": "none"}, top
     ax.set(xlabel="Time (s)", ylabel=f"{'Events' if timeline.of_events else 'Packets'} per second")
     ax.set_ylim(bottom=0)
-    figures.add_legend(ax, styles)
+    canvas.add_legend(ax, styles)
 
 
 def _plot_flows(flows: pd.DataFrame, axes: Any) -> None:
@@ -100,10 +100,10 @@ def save_figures(trace: Trace, timeline: Timeline, out: Path) -> None:
     """Each figure for which the trace has data."""
 
     def save(name: str, draw: Callable[..., None], data: object, panels: int = 1) -> None:
-        with figures.paper_style():
-            figure, axes = figures.new_figure(panels)
+        with canvas.paper_style():
+            figure, axes = canvas.new_figure(panels)
             draw(data, axes)
-            figures.save(figure, out / name)
+            canvas.save(figure, out / name)
 
     if len(timeline.counts):
         save("timeline", _plot_timeline, timeline)

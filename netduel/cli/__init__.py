@@ -8,6 +8,7 @@ import traceback
 import typer
 
 from netduel.cli import (
+    bench,
     campaign,
     duel,
     evaluate,
@@ -37,6 +38,7 @@ app.command()(evaluate.evaluate)
 app.command()(campaign.campaign)
 app.command()(reproduce.reproduce)
 app.command()(duel.duel)
+app.command()(bench.bench)
 app.command()(report.report)
 app.command()(rerun.rerun)
 app.command()(trace.trace)

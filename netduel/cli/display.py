@@ -13,6 +13,8 @@ from netduel.analysis.marks import title_of
 from netduel.interface import Phase
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from netduel.experiments.runner import Summary
     from netduel.store.record import Run
 
@@ -20,12 +22,21 @@ console = Console(markup=False, highlight=False, emoji=False)
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for name in header:
         table.add_column(name, overflow="fold")
     for row in rows:
         table.add_row(*row)
-    console.print(table)
+    console.print(title, soft_wrap=True)
+    wide = Console(markup=False, highlight=False, emoji=False, width=200)  # a file has no edge
+    (console if console.is_terminal else wide).print(table)
+
+
+def print_frame(title: str, table: "pd.DataFrame") -> None:
+    """A report's table."""
+    from netduel.analysis.report.formats import as_text
+
+    print_table(title, table.columns, as_text(table))
 
 
 @contextlib.contextmanager

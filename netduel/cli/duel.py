@@ -14,7 +14,7 @@ def duel(
     scenario: Annotated[str, Argument(help="One in which an agent can play the attacker.")],
     out: options.Out,
     quick: Annotated[bool, Option("--quick", help="A preview of a few minutes.")] = False,
-    agent: Annotated[Names, Option(help="A defender: a name, or file.py:Class. Repeat it.")] = None,
+    agent: Annotated[Names, Option(help="A defender: [LABEL=]name or file.py:Class.")] = None,
     attacker: Annotated[Names, Option(help="An attacker; one must learn. Repeat it.")] = None,
     scripted: Annotated[Names, Option(help="An attacker to train against. Repeat it.")] = None,
     seeds: Annotated[int | None, Option(help="Seeds 1 to this.")] = None,
@@ -28,12 +28,11 @@ def duel(
     redo: options.Redo = None,
 ) -> None:
     """Find how much of each defence survives an attacker that learns. The same command resumes."""
-    from netduel.analysis import duel as summary
-    from netduel.analysis.provenance import provenance
-    from netduel.analysis.report import write_report
+    from netduel.analysis.report.duel import DuelReport
+    from netduel.analysis.report.page import write_report
+    from netduel.analysis.report.provenance import provenance
     from netduel.analysis.runs import collect
-    from netduel.analysis.tables import as_text
-    from netduel.cli.display import print_lines, print_table, progress_bars
+    from netduel.cli.display import print_frame, print_lines, progress_bars
     from netduel.experiments.plans.duel import Duel
     from netduel.experiments.plans.duel_file import compose
     from netduel.experiments.runner import Choices, finished_in
@@ -62,14 +61,12 @@ def duel(
         raise Exit(1)
     results = plan.results(finished_in(out))
     write_json(out / DUEL, results)
-    parts = [
-        summary.section(results),
-        summary.details(results),
-        provenance(collect([out]).runs, {}),
-    ]
+    parts = [DuelReport(results).section(), provenance(collect([out]).runs, {})]
     with progress_bars() as update:
         page = write_report(parts, out, update, f"Duel in {results['scenario']['name']}")
-    table = parts[0].tables[0].frame.drop(columns="against own")
-    title = results["score"]["metric"] + (" (a preview)" if quick else "")
-    print_table(title, table.columns, as_text(table))
+    known = results["reference"]
+    title = results["score"]["label"] + (" (a preview)" if quick else "")
+    title += f"; {known['name']} is {known['value']:.3g}" if known else ""
+    shown = ["Defender", "Deployed", "Worst, frozen", "Worst, online", "Lead", "Verdict"]
+    print_frame(title, parts[0].tables[0].for_people[shown])
     print_lines([f"Wrote {page} and {out / DUEL}"])

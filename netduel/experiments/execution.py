@@ -116,6 +116,7 @@ class _Execution:
             self._run = checkpoint.read()[0]
             spec = provenance.where_now(self._run.spec, spec)
         self._spec, self._counted = spec, time.perf_counter()
+        self._cpu_counted = processes.cpu_seconds()
         self._loaded = LoadedRun(spec)
         self._kind = self._loaded.scenario.kind
         self._state, self._players = _State(), dict[str, Player]()
@@ -146,6 +147,7 @@ class _Execution:
                 raise
             for source in self._kind.sources():  # a program may have read it in any episode
                 self._loaded.scenario.usage.add_file(Path(source).absolute())
+            self._count_time(None)
             self._update_record()
             accept(run.spec)
             draws = {
@@ -275,6 +277,10 @@ class _Execution:
         for key in ["total_s", *([f"{phase.name}_s"] if phase else [])]:
             timing[key] = timing.get(key, 0) + now - self._counted
         self._counted = now
+        # The simulator's processes count once they have ended.
+        cpu_s = processes.cpu_seconds()
+        timing["cpu_s"] = timing.get("cpu_s", 0) + cpu_s - self._cpu_counted
+        self._cpu_counted = cpu_s
 
     def _update_record(self) -> None:
         run = self._run

@@ -15,6 +15,7 @@ from netduel.ns3_scenarios.runtime.simulation import Options, Simulation
 from netduel.py_agents.agent import Agent
 from netduel.py_agents.preset import Preset
 from netduel.py_agents.presets import general
+from netduel.py_agents.presets.titles import titled
 from netduel.store.spec import file_of
 
 
@@ -31,7 +32,7 @@ class LoadedScenario:
 
     def presets(self) -> dict[str, Preset]:
         if self.user_file:
-            return general.PRESETS | dict(self.kind.presets)
+            return titled(general.PRESETS) | dict(self.kind.presets)
         return registry.presets(self.use)
 
     def simulation(self, options: Options | None = None) -> Simulation:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from netduel.experiments import provenance
+from netduel.experiments.display import display_of
 from netduel.experiments.loading import find_scenario, load_algorithm
 from netduel.experiments.parameters import Values, described
 from netduel.experiments.phases import MAX_STEPS, PhaseMaker
@@ -20,7 +21,7 @@ from netduel.external.usage import Usage
 from netduel.interface import ATTACKER, DEFENDER, ROLES, Role, UserError, unknown
 from netduel.py_agents.agent import Agent
 from netduel.py_agents.preset import Preset
-from netduel.store.spec import SCENARIO, AgentSpec, Code, Display, RunSpec, ScenarioSpec, file_of
+from netduel.store.spec import SCENARIO, AgentSpec, Code, RunSpec, ScenarioSpec, file_of
 
 
 @dataclass(frozen=True)
@@ -139,7 +140,7 @@ class Resolver:
             phases,
             files,
             code,
-            Display(kind.unit, [*kind.headline], [*kind.curves], dict(kind.labels)),
+            display_of(kind, self._presets, agents.values()),
         )
         for role in found.keys() - {*request.frozen}:
             self._refuse_untrained(request, role, found[role], spec)

@@ -90,6 +90,7 @@ def run_plan(
     )
     with campaign_folder.claimed(out):
         slurm.cancel_leftovers(out)
+        campaign_folder.make_names_legible(out)
         try:
             return runner.run(choices.redo)
         except KeyboardInterrupt:

@@ -240,7 +240,6 @@ def as_scenario(make: Callable[..., Any], name: str) -> type[GymnasiumScenario]:
         options[key] = (names,) if isinstance(names, str) else tuple(names)
         if not names:
             raise UserError(f"The {key} of {name} must hold at least one name.")
-    shown = {key: key for key in options["headline"] + options["curves"]}
     members = {
         "__doc__": make.__doc__,
         "name": name,
@@ -248,6 +247,8 @@ def as_scenario(make: Callable[..., Any], name: str) -> type[GymnasiumScenario]:
         "simulation_class": EnvSimulation,
         "checks_seeds": not getattr(make, "deterministic", False),
         "Params": pydantic.create_model("Params", __base__=Settings, **_parameters(make)),
-        "labels": shown | _LABELS | dict(getattr(make, "labels", {})),
+        "labels": _LABELS | dict(getattr(make, "labels", {})),
+        "measures": dict(getattr(make, "measures", {})),
+        "tasks": dict(getattr(make, "tasks", {})),
     }
     return type(name, (GymnasiumScenario,), options | members)

@@ -10,7 +10,9 @@ from netduel.external.gymnasium_env import as_scenario
 from netduel.external.paths import DESCRIPTION, Locate, names_a_file
 from netduel.external.usage import Usage
 from netduel.interface import COLUMNS, UserError, unknown
+from netduel.ns3_scenarios.runtime.measure import Measure
 from netduel.ns3_scenarios.runtime.scenario import BaseScenario
+from netduel.ns3_scenarios.runtime.task import Task
 from netduel.settings import Settings
 
 DEFAULT_NAME = "SCENARIO"
@@ -58,7 +60,7 @@ def _find(module: ModuleType, path: Path, name: str) -> type[BaseScenario]:
 
 def _check(kind: type[BaseScenario], title: str) -> None:
     """Finds now what would otherwise fail after the training, or in the report."""
-    wanted = ("name", "version", "Params", "unit", "steps", "eval_steps", "labels")
+    wanted = ("name", "version", "Params", "unit", "steps", "eval_steps")
     missing = [name for name in wanted if not hasattr(kind, name)]
     missing += [name for name in ("headline", "curves") if not getattr(kind, name, None)]
     missing += [f"{name}()" for name in sorted(kind.__abstractmethods__)]
@@ -72,5 +74,9 @@ def _check(kind: type[BaseScenario], title: str) -> None:
         names = getattr(kind, member)
         if isinstance(names, str):
             raise UserError(f'{title}: {member} must be a tuple, as in ("{names}",).')
-        if unlabelled := [name for name in names if name not in kind.labels]:
-            raise UserError(f"{title}: labels lacks '{unlabelled[0]}', which {member} names.")
+        known = {*kind.measures, *kind.labels}
+        if lacking := [name for name in names if not {name, name.removeprefix("train.")} & known]:
+            raise UserError(f"{title}: measures lacks '{lacking[0]}', which {member} names.")
+    for member, own in (("measures", Measure), ("tasks", Task)):
+        if wrong := [k for k, v in getattr(kind, member).items() if not isinstance(v, own)]:
+            raise UserError(f"{title}: {member}['{wrong[0]}'] must be a netduel.{own.__name__}.")

@@ -19,6 +19,7 @@ from netduel.store.files import (
     INPUTS,
     MANIFEST,
     SET_ASIDE,
+    legible,
     read_versioned,
 )
 from netduel.store.record import is_finished
@@ -49,8 +50,12 @@ def read_manifest(folder: Path) -> Manifest | None:
     if content["format"] == 1:
         content["supporting"] = ["training", "attacks", "finals", "tuning"]
     try:
+        runs = content["runs"]
+        content["runs"] = [
+            n if n == legible(n) or (folder / n).exists() else legible(n) for n in runs
+        ]
         return Manifest(**{f.name: content[f.name] for f in fields(Manifest) if f.name in content})
-    except TypeError:
+    except (TypeError, KeyError):
         raise UserError(f"{folder / MANIFEST} is damaged.") from None
 
 
@@ -72,6 +77,14 @@ def claimed(folder: Path) -> Iterator[None]:
         except BlockingIOError:
             raise UserError(f"Another campaign is running in {folder}. Let it end first.") from None
         yield
+
+
+def make_names_legible(folder: Path) -> None:
+    """Renames the folders whose names have escapes where `folder_name` now gives letters."""
+    for path in sorted(folder.rglob("*%*"), reverse=True):
+        is_ours = path.relative_to(folder).parts[0] not in (INPUTS, SET_ASIDE)
+        if is_ours and path.is_dir() and not (new := path.with_name(legible(path.name))).exists():
+            path.rename(new)
 
 
 def remove_unfinished(folder: Path) -> None:

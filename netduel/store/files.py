@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import re
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from netduel.interface import UserError
 
@@ -14,7 +15,7 @@ RESULT, FAILURE, STEPS = "run.json", "failure.json", "steps.parquet"
 DRAWS, CHECKPOINT, TENSORBOARD = "draws.parquet", ".checkpoint", "tensorboard"
 MANIFEST, CAMPAIGN_FILE = "campaign.json", "campaign.toml"
 TUNING, INPUTS, SET_ASIDE, SLURM = "tuning", "inputs", "set-aside", "slurm"
-STUDY, CLAIMS, DUEL = "study.json", "claims.json", "duel.json"
+STUDY, CLAIMS, DUEL, BENCH = "study.json", "claims.json", "duel.json", "bench.json"
 REPORT = "report.html"
 _IN_CAMPAIGNS = (TUNING, INPUTS, SET_ASIDE, SLURM, CAMPAIGN_FILE, MANIFEST, RESULT, FAILURE, REPORT)
 
@@ -28,9 +29,19 @@ def folder_name(text: str) -> str:
     name = quote(text, safe="=,+")
     if name.startswith(".") or name in _IN_CAMPAIGNS:
         name = f"%{ord(name[0]):02X}{name[1:]}"
-    if len(name) <= 120:
-        return name
-    return f"{name[:100]}~{hashlib.sha256(name.encode()).hexdigest()[:12]}"
+    if len(name) > 120:
+        name = f"{name[:100]}~{hashlib.sha256(name.encode()).hexdigest()[:12]}"
+    return legible(name)
+
+
+def legible(name: str) -> str:
+    """With the letters of every script in place of their escapes, which 0.3.0 left in folders."""
+
+    def letter(escape: re.Match[str]) -> str:
+        character = unquote(escape[0])
+        return character if character.isalnum() else escape[0]
+
+    return re.sub("%[C-F][0-9A-F](%[89AB][0-9A-F])+", letter, name)
 
 
 def read_versioned(path: Path) -> dict[str, Any]:

@@ -89,6 +89,11 @@ def settings_of(spec: RunSpec, role: str) -> Table:
     return _values(spec, spec.agents[role].settings, "")
 
 
+def content_name(digest: str) -> str:
+    """What stands for a file in an identity."""
+    return _CONTENT + digest[:12]
+
+
 def contents(code: Code) -> dict[str, str]:
     """Each file's digest and each library's version, by name."""
     return code.installed | {name: file.digest[:12] for name, file in code.files.items()}
@@ -198,7 +203,7 @@ def _values(spec: RunSpec, values: Mapping[str, Any], prefix: str) -> Table:
         if isinstance(value, Mapping):
             return {key: by_content(item) for key, item in value.items()}
         digest = spec.files.get(value) if isinstance(value, str) else None
-        return _CONTENT + digest[:12] if digest else value
+        return content_name(digest) if digest else value
 
     return flatten(by_content(values), prefix)
 

@@ -46,6 +46,11 @@ class Run:
         return "ok" if self.cause is None else "failed"
 
     @property
+    def cpu_s(self) -> float:
+        """Release 0.3.0 recorded only the elapsed time, in which a run keeps one core busy."""
+        return self.timing.get("cpu_s", self.timing["total_s"])
+
+    @property
     def published(self) -> str | None:
         """For a published run, the version of netduel that computed it."""
         return None if self.folder else self.versions["netduel"]

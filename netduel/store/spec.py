@@ -83,6 +83,14 @@ class Display:
     headline: list[str]
     curves: list[str]
     labels: dict[str, str]
+    """Of metrics, series and parameters."""
+    ranges: dict[str, list[float | None]] = field(default_factory=dict)
+    better: dict[str, str] = field(default_factory=dict)
+    """`higher` or `lower`, by metric."""
+    titles: dict[str, str] = field(default_factory=dict)
+    """The agents' names for people, by their labels."""
+    looks: dict[str, int] = field(default_factory=dict)
+    """The numbers of the agents' colours, by their labels."""
 
 
 @dataclass(frozen=True)

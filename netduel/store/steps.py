@@ -1,6 +1,7 @@
 """Writes and reads steps.parquet, and reduces it to a run's curves."""
 
-from collections.abc import Iterable, Mapping
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -39,37 +40,55 @@ def write_steps(folder: Path, phases: Mapping[str, PhaseSeries]) -> None:
                 writer.write_table(pa.table(columns).cast(schema))
 
 
-def read_steps(run: Run, columns: list[str] | None = None) -> pd.DataFrame:
+@contextlib.contextmanager
+def _opened(run: Run) -> Iterator[pq.ParquetFile]:
     if run.folder is None:
         raise UserError(f"{run.name} is published without its steps.")
     path = run.folder / STEPS
     try:
         with path.open("rb") as file:
-            return pq.ParquetFile(file).read(columns, use_threads=False).to_pandas()
+            yield pq.ParquetFile(file)
     except (FileNotFoundError, pa.ArrowInvalid):
         raise UserError(f"{path} is missing or damaged.") from None
 
 
-def read_curves(run: Run) -> dict[str, Any]:
-    """The scenario's curves as means over bins of time: in learning, or else in `eval`."""
-    if run.curves is None:
-        names = run.spec.display.curves
-        learning = [phase.name for phase in run.spec.phases if phase.learn]
-        steps = read_steps(run, ["phase", "clock", *names])
-        rows, clocks, start = [], [], 0.0
-        for phase in learning or ["eval"]:
-            rows.append(np.flatnonzero(steps.phase == phase))
-            clocks.append(steps.clock.to_numpy()[rows[-1]] + start)
-            start = clocks[-1][-1]
-        clock, kept = np.concatenate(clocks), np.concatenate(rows)
-        bins = np.maximum(np.ceil(clock / start * BINS - 1e-9).astype(int) - 1, 0)
-        counts = np.bincount(bins)
-        used = counts > 0
-        run.curves = {"learning": bool(learning), "series": {}}
-        run.curves["clock"] = np.bincount(bins, clock)[used] / counts[used]
-        for name in names:
-            values = steps[name].to_numpy(float)[kept]
-            known = ~np.isnan(values)
-            sums, sizes = (np.bincount(bins, w)[used] for w in (np.where(known, values, 0), known))
-            run.curves["series"][name] = sums / np.where(sizes, sizes, np.nan)
-    return run.curves
+def read_steps(run: Run, columns: list[str] | None = None) -> pd.DataFrame:
+    with _opened(run) as file:
+        return file.read(columns, use_threads=False).to_pandas()
+
+
+def series_of(run: Run) -> list[str]:
+    """The names of those that can be drawn over time."""
+    if run.curves:
+        return [*run.curves["series"]]
+    with _opened(run) as file:
+        return [n for n in file.schema_arrow.names if n not in ("phase", "episode", "clock")]
+
+
+def read_curves(run: Run, names: Sequence[str] = ()) -> dict[str, Any]:
+    """Series as means over bins of time: in learning, or else in `eval`.
+
+    They are the scenario's curves unless `names` says otherwise, as far as the run has them.
+    """
+    if run.curves:
+        return run.curves
+    recorded = series_of(run)
+    names = [name for name in names or run.spec.display.curves if name in recorded]
+    learning = [phase.name for phase in run.spec.phases if phase.learn]
+    steps = read_steps(run, ["phase", "clock", *names])
+    rows, clocks, start = [], [], 0.0
+    for phase in learning or ["eval"]:
+        rows.append(np.flatnonzero(steps.phase == phase))
+        clocks.append(steps.clock.to_numpy()[rows[-1]] + start)
+        start = clocks[-1][-1]
+    clock, kept = np.concatenate(clocks), np.concatenate(rows)
+    bins = np.maximum(np.ceil(clock / start * BINS - 1e-9).astype(int) - 1, 0)
+    counts = np.bincount(bins)
+    used, series = counts > 0, {}
+    for name in names:
+        values = steps[name].to_numpy(float)[kept]
+        known = ~np.isnan(values)
+        sums, sizes = (np.bincount(bins, w)[used] for w in (np.where(known, values, 0), known))
+        series[name] = sums / np.where(sizes, sizes, np.nan)
+    middles = np.bincount(bins, clock)[used] / counts[used]
+    return {"learning": bool(learning), "series": series, "clock": middles}

@@ -12,11 +12,13 @@ import pandas as pd
 import tomli
 import tomli_w
 
-from netduel.analysis.report import sections_for, write_report
+from netduel.analysis.report.formats import to_markdown
+from netduel.analysis.report.page import write_report
+from netduel.analysis.report.parts import NothingToDraw, Plot, Section, Table
+from netduel.analysis.report.results import sections_for
 from netduel.analysis.runs import collect
-from netduel.analysis.sections import NothingToDraw, Plot, Section, Table
 from netduel.analysis.stats import Estimate
-from netduel.analysis.tables import to_markdown
+from netduel.experiments.display import show_as_today
 from netduel.experiments.plans.campaign import Campaign
 from netduel.experiments.plans.campaign_file import read_text
 from netduel.external.paths import beside
@@ -92,6 +94,7 @@ def conclude(
     study: Study, out: Path, campaigns: list[str], quick: bool, progress: Callable[..., None]
 ) -> tuple[list[dict[str, Any]], Path]:
     found = collect([out / name for name in campaigns])
+    show_as_today(found.runs)
     results = Results(found.runs)
     claims = judge(study, results)
     write_json(out / CLAIMS, claims)

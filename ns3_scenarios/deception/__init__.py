@@ -15,6 +15,7 @@ from netduel.ns3_scenarios.deception.params import (
     SHORTEST_PERIOD_S,
     DeceptionParams,
 )
+from netduel.ns3_scenarios.runtime.measure import Measure, amount, share
 from netduel.ns3_scenarios.runtime.scenario import (
     Asks,
     Metrics,
@@ -35,17 +36,21 @@ class Deception(Scenario[DeceptionParams]):
     asks_once_per_unit = True
     headline = ("utility", "attacker_hold_fraction", "request_loss_fraction", "oracle_gap")
     curves = ("defender.reward", "period_s")
-    labels: ClassVar = {
-        "utility": "Utility (mean stage reward)",
-        "attacker_hold_fraction": "Held by the attacker (share of time)",
-        "request_loss_fraction": "Lost requests (share)",
-        "oracle_gap": "Gap to the oracle (from the model)",
-        "model_score": "Score J (from the model)",
-        "discounted_return": "Discounted return (measured)",
-        "period_s": "Period (s)",
-        "decoys": "Decoys",
-        "examine_s": "Time to examine an answer (s)",
-        "defender.reward": "Reward (per stage)",
+    measures: ClassVar = {
+        "utility": Measure("Utility per stage", high=1, better="higher"),
+        "attacker_hold_fraction": share("Share of time held by the attacker", "lower"),
+        "request_loss_fraction": share("Share of requests lost", "lower"),
+        "strike_rate": share("Share of strikes that land", "lower"),
+        "oracle_gap": Measure("Gap to the oracle, from the model", better="lower"),
+        "model_score": Measure("Score J, from the model", better="higher"),
+        "discounted_return": Measure("Discounted return", better="higher"),
+        "period_s": Measure("Period (s)", SHORTEST_PERIOD_S, LONGEST_PERIOD_S),
+        "mean_period_s": Measure("Mean period (s)", SHORTEST_PERIOD_S, LONGEST_PERIOD_S),
+        "mean_decoys": amount("Mean number of decoys"),
+        "probes": amount("Probes"),
+        "mapped_paths": amount("Mapped paths", "lower"),
+        "decoy_hits": amount("Hits on decoys"),
+        "defender.reward": Measure("Reward per stage", high=1),
     }
 
     def doubts(self) -> dict[str, str]:

@@ -36,7 +36,10 @@ def repaired(table: np.ndarray) -> np.ndarray:
 
 class DeceptionParams(Settings):
     attack_rates: tuple[Rate, ...] = Field(
-        tuple(np.linspace(0.01, 0.2, 8).round(6).tolist()), min_length=1, max_length=32
+        tuple(np.linspace(0.01, 0.2, 8).round(6).tolist()),
+        min_length=1,
+        max_length=32,
+        title="Attack rates (1/s)",
     )
     """For each stage, the probes a second that each address of the pool gets."""
     transitions: Literal["paper", "coupled"] = "paper"
@@ -47,17 +50,19 @@ class DeceptionParams(Settings):
     """The coming stage's rate; or the last one's, as counted, and whether its strike landed."""
     scanner: Literal["random", "sweep"] = "random"
     """Random addresses at random times, or the pool in order at even intervals."""
-    pool: int = Field(32, ge=2, le=1024)
+    pool: int = Field(32, ge=2, le=1024, title="Addresses in the pool")
     """Addresses that the service and its decoys move among."""
     decoys: int = Field(3, ge=0, le=31)
     """Addresses that answer but are not the service. With `choose_decoys`, the most."""
     choose_decoys: bool = False
     """Makes the number of decoys the action's second part."""
-    examine_s: float = Field(0, ge=0, le=60)
+    examine_s: float = Field(0, ge=0, le=60, title="Time to examine an answer (s)")
     """How long each answer holds the scan up. With 0, decoys do not slow the attacker."""
-    decoy_delay_s: float = Field(0, ge=0, le=10)
+    decoy_delay_s: float = Field(0, ge=0, le=10, title="Delay per decoy (s)")
     """What each decoy adds to `notice_delay_s`."""
-    chains: tuple[Routers, ...] = Field((1, 2, 3), min_length=1, max_length=16)
+    chains: tuple[Routers, ...] = Field(
+        (1, 2, 3), min_length=1, max_length=16, title="Routers on each path"
+    )
     """Routers on each path from the gateway to the hosts. 0 is a direct link."""
     links: Literal["wire", "point-to-point"] = "wire"
     """ns-3's own `point-to-point` devices give the same results, in more CPU time."""
@@ -65,11 +70,11 @@ class DeceptionParams(Settings):
     """Between the client's requests."""
     notice_delay_s: float = Field(0.4, ge=0, le=10)
     """From a flip until the client is sent the new address."""
-    loss_weight: float = Field(10, ge=0, le=1000)
+    loss_weight: float = Field(10, ge=0, le=1000, title="Weight of lost requests")
     """Of the lost share of requests in the reward. Times `notice_delay_s`, it is a flip's cost."""
-    stage_s: float = Field(200, ge=10, le=10_000)
+    stage_s: float = Field(200, ge=10, le=10_000, title="Length of a stage (s)")
     """A stage is the whole number of periods nearest to this, and at least one."""
-    episode_stages: int = Field(20, ge=1, le=10_000)
+    episode_stages: int = Field(20, ge=1, le=10_000, title="Length of an episode (stages)")
     """Stages in an episode."""
     discount: float = Field(0.9, ge=0, le=0.999)
     """Of each further stage, in the return and the score."""

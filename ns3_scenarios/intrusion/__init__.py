@@ -10,7 +10,8 @@ from netduel.bridge.message import Message
 from netduel.interface import ATTACKER, DEFENDER, MODEL, Ask, AtLeast, Outcome, Phase, Role
 from netduel.ns3_scenarios.intrusion.params import IntrusionParams
 from netduel.ns3_scenarios.intrusion.records import DefenderView, attacker_records, summarise
-from netduel.ns3_scenarios.leach.metrics import LABELS, field_metrics, field_totals
+from netduel.ns3_scenarios.leach.metrics import MEASURES, field_metrics, field_totals
+from netduel.ns3_scenarios.runtime.measure import Measure, amount, share
 from netduel.ns3_scenarios.runtime.scenario import (
     Asks,
     DuelScore,
@@ -19,6 +20,15 @@ from netduel.ns3_scenarios.runtime.scenario import (
     Scenario,
     Series,
     ratio,
+)
+
+_COUNTS = (
+    "game_packets",
+    "inspections",
+    "missed_attacks",
+    "resends",
+    "tainted_readings",
+    "tainted_aggregates",
 )
 
 
@@ -32,16 +42,23 @@ class Intrusion(Scenario[IntrusionParams]):
     asks_once_per_unit = True
     headline = ("attack_rate", "inspect_rate", "missed_attack_rate", "settling_packets", "energy_j")
     curves = ("attack_probability", "inspect_probability")
-    labels: ClassVar = {
-        **LABELS,
-        "attack_probability": "Probability of attack",
-        "inspect_probability": "Probability of inspection",
-        "attack_rate": "Attacks per game packet",
-        "inspect_rate": "Inspections per game packet",
-        "missed_attack_rate": "Missed attacks per game packet",
-        "attack_amplitude": "Amplitude of the probability of attack",
-        "attacker_payoff": "Attacker's payoff (per game packet)",
-        "settling_packets": "Settling time (game packets)",
+    measures: ClassVar = {
+        **MEASURES,
+        "attack_probability": share("Probability of attack"),
+        "inspect_probability": share("Probability of inspection"),
+        "attack_rate": share("Attack rate"),
+        "inspect_rate": share("Inspection rate"),
+        "missed_attack_rate": share("Rate of missed attacks", "lower"),
+        "attack_amplitude": share("Amplitude of the probability of attack", "lower"),
+        "inspect_amplitude": share("Amplitude of the probability of inspection", "lower"),
+        "attacker_payoff": Measure("Attacker's payoff per packet", better="lower"),
+        "defender_payoff": Measure("Defender's payoff per packet", better="higher"),
+        "settling_packets": amount("Settling time (game packets)", "lower"),
+        "tainted_aggregate_share": share("Share of tainted aggregates", "lower"),
+        "inspection_j": amount("Energy for inspections (J)"),
+        "merge_j": amount("Energy for merging (J)"),
+        "radio_j": amount("Energy for the radio (J)"),
+        **{name: amount(name.replace("_", " ").capitalize()) for name in _COUNTS},
     }
 
     def __init__(self, params: IntrusionParams) -> None:
@@ -62,7 +79,7 @@ class Intrusion(Scenario[IntrusionParams]):
         """Inspecting at the equilibrium's rate holds every attacker to one payoff."""
         inspect = self.params.equilibrium[1]
         value = float(self.params.attacker_payoffs[0] @ [1 - inspect, inspect])
-        return DuelScore("attacker_payoff", True, value, "the equilibrium")
+        return DuelScore("attacker_payoff", True, value, "the game's value", safe="nash")
 
     def roles(self) -> dict[str, Role]:
         params = self.params

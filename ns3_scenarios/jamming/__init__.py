@@ -9,6 +9,7 @@ from gymnasium import spaces
 from netduel.bridge.message import Message
 from netduel.interface import ATTACKER, DEFENDER, Ask, AtLeast, Outcome, Role
 from netduel.ns3_scenarios.jamming.params import JammingParams
+from netduel.ns3_scenarios.runtime.measure import Measure, amount, share
 from netduel.ns3_scenarios.runtime.scenario import (
     Asks,
     DuelScore,
@@ -18,6 +19,7 @@ from netduel.ns3_scenarios.runtime.scenario import (
     Series,
     unread_unless,
 )
+from netduel.ns3_scenarios.runtime.task import Task
 
 WINDOW_SLOTS = 200
 
@@ -30,13 +32,31 @@ class Jamming(Scenario[JammingParams]):
     steps = 15_000
     eval_steps = 5_000
     asks_once_per_unit = True
-    headline = ("success_rate", "jammed_share", "collision_share")
+    headline = ("success_rate", "jammed_share", "collision_share", "train.slots_to_target")
     curves = ("success",)
-    labels: ClassVar = {
-        "success": "Success rate (ACKs per user and slot)",
-        "success_rate": "Success rate (ACKs per user and slot)",
-        "jammed_share": "Lost to jamming (share of slots)",
-        "collision_share": "Lost to collisions (share of slots)",
+    measures: ClassVar = {
+        "success": share("Success rate"),
+        "success_rate": share("Success rate", "higher"),
+        "late_success_rate": share("Success rate in the last 5,000 slots", "higher"),
+        "slots_to_target": amount("Time to the target rate (slots)", "lower"),
+        "jammed_share": share("Share lost to jamming", "lower"),
+        "collision_share": share("Share lost to collisions", "lower"),
+        "faded_share": share("Share lost to fading", "lower"),
+        "silent_share": share("Share of silent slots"),
+        "switch_share": share("Share of slots with a change of channel"),
+        "mean_reward": Measure("Reward per slot", high=1, better="higher"),
+    }
+    tasks: ClassVar = {
+        "paper": Task(
+            version=1,
+            asks="How often do two users get through the paper's sweep while they learn?",
+            metric="train.success_rate",
+            floor="random",
+            ceiling="oracle",
+            steps=15_000,
+            eval_steps=5_000,
+            published_in="sweep",
+        )
     }
     handover: ClassVar = {ATTACKER: {"jammer": "agent"}}
 
@@ -57,10 +77,10 @@ class Jamming(Scenario[JammingParams]):
     def duel_score(self) -> DuelScore:
         p = self.params
         margin_db = p.pair_loss_db - p.cross_loss_db + min(p.jammer_power_dbm, 0)
-        if p.layout != "matrix" or p.fading_m or margin_db < 6:  # a frame may outlive an interferer
+        # Otherwise a frame may outlive an interferer, or the users must collide.
+        if p.layout != "matrix" or p.fading_m or margin_db < 6 or p.users > p.channels:
             return DuelScore("success_rate")
-        uniform = (1 - p.jammed / p.channels) * (1 - 1 / p.channels) ** (p.users - 1)
-        return DuelScore("success_rate", False, uniform, "independent uniform hopping")
+        return DuelScore("success_rate", False, 1 - p.jammed / p.channels, "the game's value")
 
     def roles(self) -> dict[str, Role]:
         channels = self.params.channels

@@ -9,9 +9,10 @@ from gymnasium import spaces
 
 from netduel.bridge.message import Message
 from netduel.interface import DEFENDER, Ask, Outcome, Phase, Role
-from netduel.ns3_scenarios.leach.metrics import DEATHS, LABELS, field_metrics, field_totals
+from netduel.ns3_scenarios.leach.metrics import DEATHS, MEASURES, field_metrics, field_totals
 from netduel.ns3_scenarios.leach.params import LeachParams
 from netduel.ns3_scenarios.leach.positions import MAX_JOULES, MAX_METRES
+from netduel.ns3_scenarios.runtime.measure import amount
 from netduel.ns3_scenarios.runtime.scenario import (
     Asks,
     Metrics,
@@ -40,9 +41,14 @@ class Leach(Scenario[LeachParams]):
     learner_steps = 6_000  # three episodes
     eval_steps = 1_000_000
     asks_once_per_unit = True
-    headline = (*DEATHS, "delivery_ratio", "energy_per_reading_j")
-    curves = ("alive",)
-    labels: ClassVar = {**LABELS, "alive": "Nodes alive"}
+    headline = (*DEATHS, "readings_delivered", "delivery_ratio", "energy_per_reading_j")
+    curves = ("alive", "residual_j", "delivered_so_far")
+    measures: ClassVar = {
+        **MEASURES,
+        "alive": amount("Nodes alive"),
+        "residual_j": amount("Residual energy (J)"),
+        "delivered_so_far": amount("Readings delivered"),
+    }
     handover: ClassVar = {DEFENDER: {"protocol": "agent"}}
 
     @cached_property

@@ -24,6 +24,7 @@ class Leach
     const std::size_t m_count{m_network->GetSensors().size()};
     uint32_t m_rounds{0};
     double m_spentBefore{0};
+    double m_deliveredBefore{0};
 
     static constexpr std::size_t COLUMNS = 6;
     netduel::Array<float> m_seen{m_episode.AddObservation<float>("seen", {m_count, COLUMNS})};
@@ -35,6 +36,8 @@ class Leach
     netduel::Array<double> m_readings{m_episode.AddSeries("readings")};
     netduel::Array<double> m_delivered{m_episode.AddSeries("delivered")};
     netduel::Array<double> m_spent{m_episode.AddSeries("spent_j")};
+    netduel::Array<double> m_residual{m_episode.AddSeries("residual_j")};
+    netduel::Array<double> m_deliveredSoFar{m_episode.AddSeries("delivered_so_far")};
 };
 
 Leach::Leach(netduel::Episode& episode)
@@ -81,6 +84,8 @@ Leach::EndRound(uint32_t round)
     *m_heads = std::ranges::count(m_network->GetSensors(), round, &LeachSensor::GetLastRoundAsHead);
     const double spent = m_field.GetSpent();
     *m_spent = spent - std::exchange(m_spentBefore, spent);
+    *m_residual = m_field.GetCapacity() - spent;
+    *m_deliveredSoFar = m_deliveredBefore += *m_delivered;
     *m_progress = spent / m_field.GetCapacity(); // since the last death ends the episode
     Observe();
     if (*m_alive == 0 || m_rounds == m_episode.GetLength())

@@ -8,17 +8,23 @@ import numpy as np
 from netduel.bridge.message import Message
 from netduel.interface import AtLeast
 from netduel.ns3_scenarios.leach.params import ACCOUNTS, Account
+from netduel.ns3_scenarios.runtime.measure import amount, share
 from netduel.ns3_scenarios.runtime.scenario import Metrics, ratio
 
 LOSSES = ("sender_died", "channel_busy", "lost_to_head", "rejected", "head_died", "lost_to_base")
 DEATHS = ("first_death_round", "half_death_round", "last_death_round")
-LABELS = {
-    "first_death_round": "First death (round)",
-    "half_death_round": "Half of the nodes dead (round)",
-    "last_death_round": "Last death (round)",
-    "delivery_ratio": "Readings delivered (share)",
-    "energy_per_reading_j": "Energy per delivered reading (J)",
-    "energy_j": "Energy spent (J)",
+MEASURES = {
+    "first_death_round": amount("First death (round)", "higher"),
+    "half_death_round": amount("Half of the nodes dead (round)", "higher"),
+    "last_death_round": amount("Last death (round)", "higher"),
+    "delivery_ratio": share("Share of readings delivered", "higher"),
+    "readings_delivered": amount("Readings delivered", "higher"),
+    "energy_per_reading_j": amount("Energy per delivered reading (J)", "lower"),
+    "energy_j": amount("Energy spent (J)", "lower"),
+    **{f"{name.replace('-', '_')}_j": amount(f"Energy under {name} (J)") for name in ACCOUNTS},
+    **{f"{loss}_share": share(f"Share lost: {loss.replace('_', ' ')}", "lower") for loss in LOSSES},
+    "rounds": amount("Rounds"),
+    "frames": amount("Frames"),
 }
 
 

@@ -53,31 +53,31 @@ _JAMMER = {"jammer": "sweep", "jammed": 1, "jammer_power_dbm": 0}
 class FieldParams(Settings):
     preset: PresetName = "y2000"
     """Gives the first-order amplifier, and each value below that is left unset."""
-    nodes: int | None = Field(None, ge=1, le=MAX_NODES)
+    nodes: int | None = Field(None, ge=1, le=MAX_NODES, title="Sensors")
     """Sensors, drawn uniformly in a square: 100 unless set."""
-    side_m: float | None = Field(None, gt=0, le=MAX_METRES)
+    side_m: float | None = Field(None, gt=0, le=MAX_METRES, title="Side of the field (m)")
     """Of that square: 50 in `y2000`, else 100."""
     positions: Path | None = None
     """A text file to use instead of a draw, with the columns x, y and optionally id and energy."""
-    base_station: tuple[Metres, Metres] | None = None
+    base_station: tuple[Metres, Metres] | None = Field(None, title="Base station (m)")
     """[x, y] in metres: [0, -100] in `y2000`, else [50, 175]."""
-    energy: Account = "first-order-paper"
+    energy: Account = Field("first-order-paper", title="Energy account")
     """The account whose battery kills a node. The other two are metered beside it."""
-    battery_j: float | None = Field(None, ge=MIN_JOULES, le=MAX_JOULES)
+    battery_j: float | None = Field(None, ge=MIN_JOULES, le=MAX_JOULES, title="Initial energy (J)")
     """Each node's: 0.5 in `y2000`, 2 in `y2002`, 1000 in `game`."""
-    message_bytes: int | None = Field(None, ge=8, le=2000)
+    message_bytes: int | None = Field(None, ge=8, le=2000, title="Message size (bytes)")
     """Of a reading or an aggregate: 250 in `y2000`, 525 in `y2002`, 32 in `game`."""
-    periods: int | None = Field(None, ge=1, le=10_000)
+    periods: int | None = Field(None, ge=1, le=10_000, title="Readings per round")
     """Readings from each node in a round: 1 in `y2000`, 10 in `y2002`, 100 in `game`."""
-    head_share: float = Field(0.05, ge=0.005, le=1)
+    head_share: float = Field(0.05, ge=0.005, le=1, title="Share of cluster heads")
     """LEACH makes each node a head once in 1 / head_share rounds, rounded."""
     jammers: int | None = Field(None, ge=1, le=20)
     """Jammers, drawn uniformly in the box round the sensors."""
     jammer: Pattern | None = None
     """How each picks its channels every 10 ms: `sweep` unless set."""
-    jammed: int | None = Field(None, ge=1, le=16)
+    jammed: int | None = Field(None, ge=1, le=16, title="Jammed channels")
     """Channels that each covers, of the 16: 1 unless set."""
-    jammer_power_dbm: float | None = Field(None, ge=-60, le=40)
+    jammer_power_dbm: float | None = Field(None, ge=-60, le=40, title="Jammer's power (dBm)")
     """On each jammed channel: 0 unless set."""
     channel: Literal["sparse", "plain"] = "sparse"
     """`plain` is ns-3's own channel, which hands every frame to every radio and is far slower."""
@@ -133,5 +133,5 @@ class FieldParams(Settings):
 class LeachParams(FieldParams):
     protocol: Literal["leach", "leach-c", "direct", "agent"] = "leach"
     """Who picks the heads. Choosing the agent sets it."""
-    episode_rounds: int = Field(2000, ge=1, le=10**8)
+    episode_rounds: int = Field(2000, ge=1, le=10**8, title="Training episode (rounds)")
     """Training starts again with full batteries after this many rounds."""

@@ -10,7 +10,7 @@ from gymnasium import spaces
 
 from netduel.bridge.message import Message
 from netduel.interface import DEFENDER, Ask, Outcome, Phase, Role, UserError
-from netduel.ns3_scenarios.routing.metrics import FATES, LABELS, summarise
+from netduel.ns3_scenarios.routing.metrics import FATES, MEASURES, summarise
 from netduel.ns3_scenarios.routing.movement import Movement, read_movement
 from netduel.ns3_scenarios.routing.params import MAX_NODES, RoutingParams
 from netduel.ns3_scenarios.routing.presence import Absence, Presence, first_pair_s
@@ -41,9 +41,9 @@ class Routing(Scenario[RoutingParams]):
     unit = "seconds"
     steps = 200
     eval_steps = 30
-    headline = ("delivery_ratio", "mean_delay_s", "delivery_bound", "connected_share")
+    headline = ("delivery_ratio", "mean_delay_s", "control_bytes_per_node_s", "mean_hops")
     curves = ("delivered",)
-    labels: ClassVar = LABELS
+    measures: ClassVar = MEASURES
     handover: ClassVar = {DEFENDER: {"protocol": "agent"}}
     has_views = False
 

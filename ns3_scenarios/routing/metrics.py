@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from netduel.ns3_scenarios.runtime.measure import Measure, amount, share
 from netduel.ns3_scenarios.runtime.scenario import Metrics, Series, ratio
 
 FATES = (
@@ -23,22 +24,26 @@ FATES = (
 """The `fate` series holds an index into these. The program is sent them, and has no list."""
 CAUSES = FATES[2:]
 
-LABELS = {
-    "delivered": "Delivery ratio",
-    "delivery_ratio": "Delivery ratio",
-    "delivery_bound": "Oracle's delivery ratio (upper bound)",
-    "connected_share": "Connected pairs (share of packets)",
-    "mean_delay_s": "Mean delay (s)",
-    "median_delay_s": "Median delay (s)",
-    "p95_delay_s": "95th percentile of delay (s)",
-    "mean_hops": "Hops of a delivered packet",
-    "control_bytes_per_node_s": "Control traffic (bytes per node and second)",
-    "abnormal_caught_share": "Abnormal nodes caught (share)",
-    "honest_accused_share": "Honest nodes accused (share)",
-    "mean_nodes_present": "Nodes present on average",
-    "nodes": "UAVs",
-    "abnormal_share": "Abnormal nodes (share)",
-} | {f"lost_{cause}_share": f"Lost: {cause.replace('_', ' ')} (share)" for cause in CAUSES}
+MEASURES = {
+    "delivered": share("Delivery ratio"),
+    "delivery_ratio": share("Delivery ratio", "higher"),
+    "delivery_bound": share("Upper bound on the delivery ratio"),
+    "connected_share": share("Share of packets with a path"),
+    "mean_delay_s": amount("Mean delay (s)", "lower"),
+    "median_delay_s": amount("Median delay (s)", "lower"),
+    "p95_delay_s": amount("95th percentile of delay (s)", "lower"),
+    "mean_hops": Measure("Hops per delivered packet", low=1),
+    "packets_sent": amount("Packets sent"),
+    "mean_nodes_present": amount("Nodes present on average"),
+    "link_failures_per_packet": amount("Link failures per packet", "lower"),
+    "control_packets_per_node_s": amount("Control packets per node (1/s)", "lower"),
+    "control_bytes_per_node_s": amount("Control overhead per node (B/s)", "lower"),
+    "abnormal_caught_share": share("Share of abnormal nodes caught", "higher"),
+    "honest_accused_share": share("Share of honest nodes accused", "lower"),
+    "abnormal_mean_trust": share("Mean trust of abnormal nodes", "lower"),
+    "honest_mean_trust": share("Mean trust of honest nodes", "higher"),
+    **{f"lost_{c}_share": share(f"Share lost: {c.replace('_', ' ')}", "lower") for c in CAUSES},
+}
 
 
 def summarise(series: Series, totals: Mapping[str, float]) -> Metrics:

@@ -13,6 +13,8 @@ import numpy as np
 
 from netduel.bridge.message import Message
 from netduel.interface import Ask, Outcome, Phase, Role
+from netduel.ns3_scenarios.runtime.measure import Measure
+from netduel.ns3_scenarios.runtime.task import Task
 from netduel.settings import Settings
 
 P = TypeVar("P", bound=Settings)
@@ -40,6 +42,8 @@ class DuelScore:
     lower_is_better: bool = False
     reference: float | None = None
     reference_name: str = ""
+    safe: str = "random"
+    """A fixed rule that no attacker can exploit. The verdicts compare with its worst case."""
 
 
 class BaseScenario(ABC, Generic[P]):
@@ -54,10 +58,12 @@ class BaseScenario(ABC, Generic[P]):
     """Of the scenario's own time, in the plural."""
     steps: ClassVar[int]
     eval_steps: ClassVar[int]
-    labels: ClassVar[Mapping[str, str]]
-    """Axis labels, with units, for metrics and series."""
+    measures: ClassVar[Mapping[str, Measure]] = {}
+    """The names, units and ranges of metrics and series. A parameter's name is its `title`."""
+    labels: ClassVar[Mapping[str, str]] = {}
+    """For a metric or a series that needs only a name."""
     headline: ClassVar[tuple[str, ...]]
-    """The metrics that tables and figures show. Tuning goes by the first."""
+    """The metrics that reports show, training's as `train.NAME`. Tuning goes by the first."""
     lower_is_better: ClassVar[bool] = False
     """Of that first metric."""
     curves: ClassVar[tuple[str, ...]]
@@ -78,6 +84,8 @@ class BaseScenario(ABC, Generic[P]):
     """The default length of training for an agent that learns, if that is not `steps`."""
     presets: ClassVar[Mapping[str, Any]] = {}
     """In a user's scenario, a `Preset` for each agent's name besides the general ones."""
+    tasks: ClassVar[Mapping[str, Task]] = {}
+    """For `netduel bench`, by name."""
     simulation_class: ClassVar[Any] = None
     """Where no program plays the episodes, a `Simulation` that takes this class and `Options`."""
 
@@ -112,9 +120,9 @@ class BaseScenario(ABC, Generic[P]):
         """The headline figure for the progress bar, from the series' means over the last steps."""
         return {self.curves[0]: means[self.curves[0]]}
 
-    def duel_score(self) -> DuelScore | None:
-        """None if no agent can play the attacker."""
-        return None
+    def duel_score(self) -> DuelScore:
+        """For a scenario in which an agent can play the attacker."""
+        return DuelScore(self.headline[0], self.lower_is_better)
 
     @abstractmethod
     def roles(self) -> dict[str, Role]:

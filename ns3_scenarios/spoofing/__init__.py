@@ -8,6 +8,7 @@ from gymnasium import spaces
 
 from netduel.bridge.message import Message
 from netduel.interface import ATTACKER, DEFENDER, Ask, Outcome, Phase, Role
+from netduel.ns3_scenarios.runtime.measure import Measure, amount, share
 from netduel.ns3_scenarios.runtime.scenario import (
     Asks,
     DuelScore,
@@ -40,15 +41,18 @@ class Spoofing(Scenario[SpoofingParams]):
     asks_once_per_unit = True
     headline = ("utility", "false_alarm_rate", "miss_rate")
     curves = ("threshold", "defender.reward")
-    labels: ClassVar = {
-        "utility": "Utility (payoff per frame)",
-        "false_alarm_rate": "False alarms (share of Alice's frames)",
-        "miss_rate": "Misses (share of Eve's frames)",
-        "error_cost": "Bob's error cost (per frame)",
-        "threshold": "Threshold",
-        "attack_rate": "Attack rate (share of frames)",
-        "alice_speed_mps": "Alice's speed (m/s)",
-        "defender.reward": "Reward (per frame)",
+    measures: ClassVar = {
+        "utility": Measure("Utility per frame", better="higher"),
+        "false_alarm_rate": share("False alarm rate", "lower"),
+        "miss_rate": share("Miss rate", "lower"),
+        "accuracy": share("Accuracy", "higher"),
+        "mean_payoff": Measure("Payoff per frame", better="higher"),
+        "error_cost": amount("Error cost per frame", "lower"),
+        "threshold": Measure("Threshold", 0, 2),
+        "mean_threshold": Measure("Mean threshold", 0, 2),
+        "spoofed_share": share("Share of spoofed frames"),
+        "lost_share": share("Share of lost frames"),
+        "defender.reward": Measure("Reward per frame"),
     }
     handover: ClassVar = {ATTACKER: {"eve": "agent"}}
 
@@ -95,7 +99,7 @@ class Spoofing(Scenario[SpoofingParams]):
 
     def duel_score(self) -> DuelScore:
         """Not the utility, which falls merely because Eve keeps quiet."""
-        return DuelScore("error_cost", lower_is_better=True)
+        return DuelScore("error_cost", lower_is_better=True, safe="fixed")
 
     def roles(self) -> dict[str, Role]:
         distances = spaces.Box(0, 2, (self.params.frames_per_step,), np.float32)

@@ -20,47 +20,53 @@ NEAREST_M = 5.0
 class SpoofingParams(Settings):
     attack_rate: float = Field(0.4, ge=0, le=1)
     """The chance that a slot's frame is Eve's."""
-    train_attack_rates: tuple[Share, ...] | None = Field(None, min_length=1, max_length=1000)
+    train_attack_rates: tuple[Share, ...] | None = Field(
+        None, min_length=1, max_length=1000, title="Attack rates in training"
+    )
     """Attack rates of which each training step draws one. Evaluation keeps `attack_rate`."""
     eve: Literal["agent"] | None = None
     """Choosing an attacker sets it. `attack_rate` then caps her mean share."""
     frames_per_step: int = Field(30, ge=2, le=1000)
     """Decoded frames that share one threshold."""
-    reference: Literal["audited", "accepted", "verified"] = "audited"
+    reference: Literal["audited", "accepted", "verified"] = Field(
+        "audited", title="Reference frame"
+    )
     """Which frame the next ones are compared with."""
-    max_threshold: float = Field(0.1, ge=0.001, le=2)
+    max_threshold: float = Field(0.1, ge=0.001, le=2, title="Largest threshold")
     """The largest action. No distance exceeds 2."""
     reward: Literal["payoff", "loss"] = "payoff"
     """`loss` is the payoff less that of a step without errors, so Eve's share adds no noise."""
     channel: Literal["scatterers", "3gpp"] = "scatterers"
     """`3gpp` is TR 38.901's urban street canyon in line of sight, drawn once for each seed."""
-    k_factor_db: float = Field(9, ge=-30, le=60)
+    k_factor_db: float = Field(9, ge=-30, le=60, title="Rician K-factor (dB)")
     """With `scatterers`, the direct path's power over that of all bounces."""
     scatterers: tuple[Point, ...] = Field(
         ((10, 40, 5), (60, -70, 5), (140, 110, 5), (230, -50, 5), (290, 60, 5)), max_length=1000
     )
     """With `scatterers`, where each stands."""
-    antennas: int = Field(1, ge=1, le=64)
+    antennas: int = Field(1, ge=1, le=64, title="Bob's antennas")
     """Elements of Bob's square array: 1, 4, 9, ..., 64."""
-    alice_position: Point = (0, 0, 2)
+    alice_position: Point = Field((0, 0, 2), title="Alice's position (m)")
     """[x, y, z] in metres. She walks within 2 m of it in x and y."""
-    eve_position: Point = (200, 30, 2)
+    eve_position: Point = Field((200, 30, 2), title="Eve's position (m)")
     """She walks as Alice does."""
-    bob_position: Point = (250, 7, 3)
+    bob_position: Point = Field((250, 7, 3), title="Bob's position (m)")
     """He stands still."""
-    alice_power_dbm: float = Field(12, ge=-60, le=60)
+    alice_power_dbm: float = Field(12, ge=-60, le=60, title="Alice's power (dBm)")
     """Spread evenly over the band."""
-    eve_power_dbm: float = Field(12, ge=-60, le=60)
+    eve_power_dbm: float = Field(12, ge=-60, le=60, title="Eve's power (dBm)")
     """Spread evenly over the band."""
-    alice_speed_mps: float = Field(0.5, ge=0, le=10)
+    alice_speed_mps: float = Field(0.5, ge=0, le=10, title="Alice's speed (m/s)")
     """She turns every second."""
-    eve_speed_mps: float = Field(0.5, ge=0, le=10)
+    eve_speed_mps: float = Field(0.5, ge=0, le=10, title="Eve's speed (m/s)")
     """She turns every second."""
-    change_at: int | None = Field(None, ge=1, le=10**8)
+    change_at: int | None = Field(None, ge=1, le=10**8, title="Step of the change")
     """The training step at which Alice's power and speed change."""
-    changed_power_dbm: float = Field(18, ge=-60, le=60)
+    changed_power_dbm: float = Field(
+        18, ge=-60, le=60, title="Alice's power after the change (dBm)"
+    )
     """Alice's, after the change."""
-    changed_speed_mps: float = Field(0.3, ge=0, le=10)
+    changed_speed_mps: float = Field(0.3, ge=0, le=10, title="Alice's speed after the change (m/s)")
     """Alice's, after the change."""
     export: Literal["distances", "responses"] | None = None
     """Save each evaluation's labelled frames. `responses` takes 4 kB per frame and antenna."""

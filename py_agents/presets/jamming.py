@@ -34,6 +34,12 @@ PRESETS = {
     "follow": Preset("Moves with the jammer's rotation; no training.", "jamming_rules:Follow"),
     "cycle": Preset("A fixed hopping pattern.", "jamming_rules:Cycle", trains=False),
     "oracle": Preset("Upper bound: knows the pattern and coordinates.", "jamming_rules:Oracle"),
+    "dqn-fast": Preset(
+        "The DQN jammer at five times its learning rate.",
+        "dqn:Dqn",
+        {"learning_rate": 5e-3},
+        roles=(ATTACKER,),
+    ),
     "sweep": _scripted("sweep", "Moves up the band in every slot."),
     "reverse-sweep": _scripted("reverse-sweep", "Moves down the band in every slot."),
     "slow-sweep": _scripted("slow-sweep", "Moves up the band in every second slot."),

@@ -14,7 +14,8 @@ from scipy import stats
 
 import netduel
 from netduel.analysis import figures, tables
-from netduel.analysis.report import sections_for, write_report
+from netduel.analysis.report.page import write_report
+from netduel.analysis.report.results import sections_for
 from netduel.analysis.runs import collect
 from netduel.experiments.plans.campaign import Campaign
 from netduel.experiments.runner import run_plan

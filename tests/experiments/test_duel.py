@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 import torch
+from netduel.analysis.duel import scores_markdown
 
 import netduel
 from netduel import registry
-from netduel.analysis.duel import scores_markdown
 from netduel.experiments.plans.campaign import Campaign
 from netduel.experiments.plans.duel import Duel
 from netduel.experiments.plans.duel_file import compose, parse

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from netduel.analysis.comparable import entries_of, without_repeats
-from netduel.analysis.report import sections_for
+from netduel.analysis.report.results import sections_for
 from netduel.analysis.runs import collect
 from netduel.experiments.execution import execute
 from netduel.experiments.plans.campaign import Campaign

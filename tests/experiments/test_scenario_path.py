@@ -3,7 +3,8 @@
 import pytest
 
 import netduel
-from netduel.analysis.report import sections_for, write_report
+from netduel.analysis.report.page import write_report
+from netduel.analysis.report.results import sections_for
 from netduel.analysis.runs import collect
 from netduel.experiments.execution import execute
 from netduel.experiments.plans.duel import Duel

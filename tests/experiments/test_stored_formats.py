@@ -9,7 +9,8 @@ import pytest
 import torch
 
 import netduel
-from netduel.analysis.report import sections_for, write_report
+from netduel.analysis.report.page import write_report
+from netduel.analysis.report.results import sections_for
 from netduel.analysis.runs import collect
 from netduel.cli.replay import replay
 from netduel.experiments import saved_agents

@@ -17,7 +17,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import netduel
 from netduel import registry
-from netduel.analysis.report import sections_for
+from netduel.analysis.report.results import sections_for
 from netduel.analysis.runs import collect
 from netduel.experiments import variation
 from netduel.experiments.execution import RunOptions, execute

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import netduel
-from netduel.analysis.report import sections_for
+from netduel.analysis.report.results import sections_for
 from netduel.analysis.runs import collect
 from netduel.experiments.execution import execute
 from netduel.experiments.plans.campaign import Campaign

@@ -2,13 +2,14 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import tomli
 from pydantic import Field, StrictInt
 
+from netduel.analysis.report.options import ReportOptions
 from netduel.experiments.executors.slurm_table import SlurmTable
 from netduel.experiments.validation import validate
 from netduel.interface import DEFAULT_CHECKPOINT_S, DEFAULT_TIMEOUT_S, UserError, unknown
@@ -57,6 +58,7 @@ class CampaignFile(Settings):
     agent: dict[str, AgentTable] = Field(default_factory=dict)
     tuning: TuningTable = TuningTable()
     slurm: SlurmTable = SlurmTable()
+    report: ReportOptions = ReportOptions()
 
     def seed_list(self) -> list[int]:
         return self.seeds if isinstance(self.seeds, list) else list(range(1, self.seeds + 1))
@@ -86,11 +88,30 @@ def read_text(path: Path) -> str:
         raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def parse(text: str) -> CampaignFile:
+def _load(text: str) -> dict[str, Any]:
     try:
-        raw = tomli.loads(text)
+        return tomli.loads(text)
     except (tomli.TOMLDecodeError, RecursionError) as error:
         raise UserError(f"The campaign file is not valid TOML: {error}.") from None
+
+
+def report_table(text: str, present: Collection[str]) -> ReportOptions:
+    """Without what it says of agents that have no run yet. A duel's file has no such table."""
+    if "report" not in _load(text):
+        return ReportOptions()
+    file = parse(text)
+    table, absent = file.report, {*file.agents} - {*present}
+    return table.model_copy(
+        update={
+            "labels": {name: label for name, label in table.labels.items() if name not in absent},
+            "order": [name for name in table.order if name not in absent],
+            "against": None if table.against in absent else table.against,
+        }
+    )
+
+
+def parse(text: str) -> CampaignFile:
+    raw = _load(text)
     for name in ("sweep", "evaluate"):
         if name in raw:
             tables = raw[name] if isinstance(raw[name], list) else [raw[name]]
@@ -100,7 +121,7 @@ def parse(text: str) -> CampaignFile:
         name: [*map(_or_none, among)] if isinstance(among, list) else among
         for name, among in _values(raw.get("vary", {}), "vary").items()
     }
-    for name, model in (("tuning", TuningTable), ("slurm", SlurmTable)):
+    for name, model in (("tuning", TuningTable), ("slurm", SlurmTable), ("report", ReportOptions)):
         raw[name] = validate(model, _table(raw.get(name, {}), name), f"[{name}] key")
     agents = _table(raw.get("agent", {}), "agent")
     for label, table in agents.items():

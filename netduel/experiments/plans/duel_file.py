@@ -7,9 +7,10 @@ import tomli
 import tomli_w
 from pydantic import Field
 
-from netduel.experiments.loading import find_scenario
+from netduel.experiments.loading import LoadedScenario, find_scenario, load_algorithm
+from netduel.experiments.parameters import described
 from netduel.experiments.validation import validate
-from netduel.interface import UserError
+from netduel.interface import ATTACKER, DEFENDER, UserError
 from netduel.ns3_scenarios.runtime.scenario import BaseScenario
 from netduel.settings import Settings
 
@@ -21,6 +22,12 @@ class DuelFile(Settings):
     """The attackers that defenders train against."""
     attackers: list[str] = Field(min_length=1)
     """Those that learn are trained against each defender; the others only meet them."""
+    partners: list[str] | None = None
+    """The attackers that learn together with each defender. Unless set, all that learn do."""
+    safe: str | None = None
+    """The fixed rule that the verdicts compare with. It defends too."""
+    online: bool = False
+    """Whether each defender that learns is also attacked while it goes on learning."""
     seeds: int = Field(5, ge=1, le=1000)
     steps: int | None = None
     attack_steps: int | None = None
@@ -45,17 +52,58 @@ def compose(
     scenario: str, usual: Mapping[str, str], quick: bool, values: Mapping[str, Any], **options: Any
 ) -> str:
     """The scenario's own duel among the `usual` files, changed by the options that are given."""
-    if find_scenario(scenario).kind.duel_score is BaseScenario.duel_score:
-        raise UserError(f"{scenario} has no duel. Choose from: {', '.join(usual)}.")
-    raw = tomli.loads(usual.get(scenario, ""))
+    found = find_scenario(scenario)
+    raw = tomli.loads(usual[scenario]) if scenario in usual else _own_duel(found, usual, values)
     shorter = raw.pop("quick", {})
-    raw |= {"scenario": scenario, "preview": quick} | (shorter if quick else {})
+    raw |= {"scenario": scenario, "preview": quick, "online": True} | (shorter if quick else {})
     raw |= {name: value for name, value in options.items() if value not in (None, [])}
+    if options.get("attackers"):
+        raw["partners"] = raw["attackers"]
+    raw["safe"] = _with_attacker(found, values).duel_score().safe
     for name, option in (("agents", "agent"), ("scripted", "scripted"), ("attackers", "attacker")):
-        if name not in raw:
-            raise UserError(f"A duel in your own scenario needs --{option}.")
+        if not raw[name]:
+            raise UserError(f"No built-in agent fits this scenario's spaces. Give --{option}.")
     raw["set"] = raw.get("set", {}) | {k: "none" if v is None else v for k, v in values.items()}
     try:
         return tomli_w.dumps(raw)
     except TypeError:
         raise UserError("A list in --set cannot hold null.") from None
+
+
+def _with_attacker(scenario: LoadedScenario, values: Mapping[str, Any]) -> BaseScenario:
+    kind = scenario.kind
+    params = {name: value for name, value in values.items() if name in kind.Params.model_fields}
+    return described(kind, params | dict(kind.handover.get(ATTACKER, {})))
+
+
+def _own_duel(
+    scenario: LoadedScenario, usual: Mapping[str, str], values: Mapping[str, Any]
+) -> dict[str, Any]:
+    """For a scenario without a duel.toml, the agents that fit its roles."""
+    kind, roles = scenario.kind, _with_attacker(scenario, values).roles()
+    if ATTACKER not in roles or DEFENDER not in roles:
+        raise UserError(
+            f"{kind.name} has no duel, because no agent can play its attacker. "
+            f"These have one: {', '.join(usual)}."
+        )
+
+    def fitting(role: str, learns: bool) -> list[str]:
+        presets = {name: p.playing(role) for name, p in scenario.presets().items()}
+        return [
+            name
+            for name, preset in presets.items()
+            if preset and (not preset.needs or preset.needs.met_by(roles[role]))
+            if learns == bool(preset.algorithm and load_algorithm(preset.algorithm)[0].is_learner())
+        ]
+
+    # MJADA is a slower DQN, and so no second kind of learner.
+    learners = [name for name in fitting(ATTACKER, True) if name != "mjada"][:2]
+    rules = sorted(fitting(ATTACKER, False), key=lambda name: name not in kind.presets)
+    shorter = {"seeds": 2, "attackers": [*learners[:1], *rules[1:2]], "partners": []}
+    return {
+        "agents": fitting(DEFENDER, True)[:1],
+        "scripted": rules[:1],
+        "attackers": [*learners, *rules[1:]],
+        "partners": learners[:1],
+        "quick": shorter,
+    }

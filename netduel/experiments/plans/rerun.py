@@ -12,7 +12,7 @@ from netduel.experiments.plans.duel import Duel
 from netduel.external.paths import from_here
 from netduel.interface import UserError
 from netduel.store.campaign_folder import claimed, read_manifest
-from netduel.store.files import CAMPAIGN_FILE, INPUTS, MANIFEST
+from netduel.store.files import CAMPAIGN_FILE, INPUTS, MANIFEST, legible
 from netduel.store.identity import contents, differences, flatten, spell
 from netduel.store.record import Run, is_finished, read_run
 from netduel.store.spec import IN_WORKING_FOLDER, Code
@@ -75,10 +75,10 @@ def compare(source: Path, out: Path) -> tuple[int, dict[str, str], list[str]]:
     count, found, changed = 0, dict[str, str](), dict[str, None]()
     for folder, old in _finished(source):
         count += 1
-        if not is_finished(out / folder):
+        if not is_finished(out / legible(folder)):
             found[folder] = "it did not finish this time"
             continue
-        new = read_run(out / folder)
+        new = read_run(out / legible(folder))
         for name, (a, b) in differences(flatten(old.metrics), flatten(new.metrics)).items():
             found.setdefault(folder, f"{name} was {spell(a)}, now {spell(b)}")
         for part, code in old.spec.code.items():

@@ -25,8 +25,9 @@ class Trial:
 
 def objective(kind: type[BaseScenario], table: TuningTable) -> Objective:
     metric = table.metric or kind.headline[0]
-    if metric not in kind.labels:
-        raise unknown("[tuning] metric", metric, [n for n in kind.labels if n not in kind.curves])
+    known = [*kind.headline, *kind.measures, *kind.labels]
+    if metric not in known and metric.removeprefix("train.") not in known:
+        raise unknown("[tuning] metric", metric, [n for n in known if n not in kind.curves])
     if not table.goal and metric != kind.headline[0]:
         raise UserError(f'[tuning] needs goal = "max" or "min" for the metric {metric}.')
     return table.goal or ("min" if kind.lower_is_better else "max"), metric
@@ -35,10 +36,11 @@ def objective(kind: type[BaseScenario], table: TuningTable) -> Objective:
 def _ranked(trials: Sequence[Trial], objective: Objective, finished: Finished) -> list[Trial]:
     """From the best on. A trial with a failed run cannot win, and is left out."""
     goal, metric = objective
-    scored = []
+    phase = "train" if metric.startswith("train.") else "eval"
+    metric, scored = metric.removeprefix("train."), []
     for trial in trials:
         runs = map(finished, trial.folders)
-        values: list[Any] = [run and run.metrics["eval"].get(metric) for run in runs]
+        values: list[Any] = [run and run.metrics.get(phase, {}).get(metric) for run in runs]
         if None not in values:
             scored.append((statistics.fmean(values), trial))
     return [trial for _, trial in sorted(scored, key=lambda pair: pair[0], reverse=goal == "max")]

@@ -60,6 +60,10 @@ main()
     const auto channels = episode.Get<uint32_t>("channels");
     const auto seen = episode.AddObservation<float>("seen", {1, channels + 1});
     const auto choice = episode.AddAction<int64_t>("channel", {1});
+    // For an agent that plays the jammer's two units.
+    const auto heard = episode.AddObservation<float>("heard", {channels});
+    const auto hits = episode.AddObservation<double>("hits", {2});
+    const auto targets = episode.AddAction<int64_t>("targets", {2});
     const auto delivered = episode.AddSeries("delivered");
     episode.Open();
 
@@ -69,10 +73,11 @@ main()
     auto sender = AddRadio(AddNode(0, 0), plan);
     auto receiver = AddRadio(AddNode(20, 0), plan);
 
+    const auto pattern = episode.Get<std::string>("jammer");
     JammerHelper helper;
     helper.SetAttribute("Slot", TimeValue(slotTime));
     helper.SetAttribute("Width", StringValue("2"));
-    helper.SetAttribute("Pattern", StringValue(episode.Get<std::string>("jammer")));
+    helper.SetAttribute("Pattern", StringValue(pattern == "agent" ? "told" : pattern));
     helper.SetAttribute("TxPower", DoubleValue(episode.Get<double>("jammer_power_dbm")));
     auto jammer = helper.Install(AddNode(20, 15), plan);
     jammer->AssignStreams(netduel::ATTACKER);
@@ -108,6 +113,10 @@ main()
         plan->Tune(sender->GetPhy(), channel);
         plan->Tune(receiver->GetPhy(), channel);
         jammer->Choose();
+        if (pattern == "agent")
+        {
+            jammer->Select({targets.All().begin(), targets.All().end()});
+        }
         jammer->Radiate();
         RunFor(MicroSeconds(250)); // the radios settle
 
@@ -121,6 +130,15 @@ main()
         seen[channel] = 1;
         seen[channels] = acknowledged;
         *delivered = acknowledged;
+        if (pattern == "agent")
+        {
+            for (uint32_t other = 0; other < channels; ++other)
+            {
+                heard[other] = jammer->GetSensor()->IsBusy(other);
+            }
+            hits[0] = heard[targets[0]];
+            hits[1] = heard[targets[1]];
+        }
     }
     episode.Finish(length);
     Simulator::Destroy();

@@ -14,6 +14,10 @@ episode = Episode(fixed=["ns3::Jammer::*"])  # --set may not change these attrib
 params = episode.params
 episode.add_observation("seen", (1, params.channels + 1), np.float32)
 episode.add_action("channel", (1,), np.int64)
+# For an agent that plays the jammer's two units.
+episode.add_observation("heard", (params.channels,), np.float32)
+episode.add_observation("hits", (2,), np.float64)
+episode.add_action("targets", (2,), np.int64)
 episode.add_series("delivered")
 episode.open()
 
@@ -47,7 +51,6 @@ def run_for(duration):
 
 def confirm(result):
     global acknowledged
-    # The bindings show a one-byte enum as a character.
     acknowledged = result.m_status == ns.lrwpan.MacStatus.SUCCESS
 
 
@@ -59,7 +62,9 @@ sender, receiver = add_radio(add_node(0, 0)), add_radio(add_node(20, 0))
 helper = ns.JammerHelper()
 helper.SetAttribute("Slot", ns.TimeValue(slot_time))
 helper.SetAttribute("Width", ns.StringValue("2"))
-helper.SetAttribute("Pattern", ns.StringValue(params.jammer))
+helper.SetAttribute(
+    "Pattern", ns.StringValue("told" if params.jammer == "agent" else params.jammer)
+)
 helper.SetAttribute("TxPower", ns.DoubleValue(params.jammer_power_dbm))
 jammer = helper.Install(add_node(20, 15), plan)
 jammer.AssignStreams(episode.ATTACKER)
@@ -86,6 +91,9 @@ for slot in range(episode.length):
     plan.Tune(sender.GetPhy(), channel)
     plan.Tune(receiver.GetPhy(), channel)
     jammer.Choose()
+    targets = episode.action["targets"].tolist()
+    if params.jammer == "agent":
+        jammer.Select(targets)
     jammer.Radiate()
     run_for(settling)
 
@@ -99,5 +107,9 @@ for slot in range(episode.length):
     seen[:] = 0
     seen[channel], seen[-1] = 1, acknowledged
     episode.series["delivered"] = acknowledged
+    if params.jammer == "agent":
+        heard = episode.observation["heard"]
+        heard[:] = [jammer.GetSensor().IsBusy(other) for other in range(params.channels)]
+        episode.observation["hits"][:] = heard[targets]
 
 episode.finish(episode.length)

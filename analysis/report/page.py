@@ -1,37 +1,24 @@
 """Writes a report: one self-contained page, and its figures and tables as files."""
 
 import base64
+import os
+import re
 import tempfile
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from netduel.analysis import figures, sections, tables
-from netduel.analysis.comparable import entries_of, without_repeats
-from netduel.analysis.provenance import provenance
-from netduel.analysis.sections import NothingToDraw, Plot, Section, Table
+from netduel.analysis import canvas
+from netduel.analysis.report.formats import as_text, to_csv
+from netduel.analysis.report.latex import to_latex
+from netduel.analysis.report.parts import NothingToDraw, Plot, Section, Table
 from netduel.interface import UserError
 from netduel.store.files import REPORT
-from netduel.store.search import Found
 
 FIGURES, TABLES = "figures", "tables"
 _LEDGER = ".report-files"
-
-
-def sections_for(found: Found, by_campaign: bool = False) -> list[Section]:
-    """One for each scenario, or for each campaign of a study, and a last one on their origin."""
-    groups = defaultdict(list)
-    for run in found.runs:
-        groups[run.campaign if by_campaign else run.spec.scenario.name].append(run)
-    parts, left_out = [], dict(found.left_out)
-    for name, runs in groups.items():
-        entries, repeats = without_repeats(entries_of(runs, evaluations=True))
-        parts.append(sections.results(name, entries))
-        left_out |= repeats
-    return [*parts, provenance(found.runs, left_out)]
 
 
 def write_report(
@@ -46,8 +33,12 @@ def write_report(
         environment = jinja2.Environment(
             loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True
         )
-        page = environment.get_template("report.html.jinja").render(
-            title=title, sections=parts, save_table=files.save_table, save_plot=files.save_plot
+        page = environment.get_template("page.html.jinja").render(
+            title=title,
+            sections=parts,
+            save_table=files.save_table,
+            save_plot=files.save_plot,
+            from_here=lambda path: os.path.relpath(path.resolve(), out.resolve()),
         )
         (files.folder / REPORT).write_text(page, encoding="utf-8")
         _replace_report(files.folder, out)
@@ -61,30 +52,32 @@ class _Files:
             (folder / name).mkdir()
 
     def _stem(self, kind: str, name: str, suffix: str) -> str:
-        stem = f"{kind}/{sections.file_name(name)}"
+        plain = re.sub(r"[^\w=]+", "-", name).strip("-")
+        stem = f"{kind}/{plain.encode()[:150].decode(errors='ignore')}"
         while (self.folder / f"{stem}{suffix}").exists():
             stem += "_"
         return stem
 
     def save_table(self, table: Table) -> dict[str, Any]:
         stem = self._stem(TABLES, table.name, ".csv")
-        (self.folder / f"{stem}.csv").write_text(tables.to_csv(table.frame), encoding="utf-8")
-        (self.folder / f"{stem}.tex").write_text(tables.to_latex(table.frame), encoding="utf-8")
-        return {"stem": stem, "rows": tables.as_text(table.frame)}
+        (self.folder / f"{stem}.csv").write_bytes(to_csv(table.frame))
+        if rows := as_text(table.for_people):
+            (self.folder / f"{stem}.tex").write_text(to_latex(table), encoding="utf-8")
+        return {"stem": stem, "headers": [*table.for_people.columns], "rows": rows}
 
     def save_plot(self, plot: Plot) -> dict[str, Any] | None:
         self._drawn += 1
         self._progress("figures", self._drawn, self._plots)
         stem = self._stem(FIGURES, plot.name, ".png")
-        with figures.paper_style():
-            figure, axes = figures.new_figure(plot.panels)
+        with canvas.paper_style():
+            figure, axes = canvas.new_figure(plot.panels)
             if plot.inches:
                 figure.set_size_inches(plot.inches)
             try:
                 plot.draw(axes)
             except NothingToDraw:
                 return None
-            figures.save(figure, self.folder / stem)
+            canvas.save(figure, self.folder / stem)
         picture = base64.b64encode((self.folder / f"{stem}.png").read_bytes()).decode()
         return {"stem": stem, "png": picture, "width": round(130 * figure.get_figwidth())}
 
@@ -92,16 +85,16 @@ class _Files:
 def _replace_report(staging: Path, out: Path) -> None:
     """Replaces the files of an earlier report, and no others."""
     ledger = out / _LEDGER
-    ours = set(ledger.read_text().split()) if ledger.exists() else set()
+    ours = set(ledger.read_text("utf-8").split()) if ledger.exists() else set()
     new = {str(path.relative_to(staging)) for path in staging.rglob("*") if path.is_file()}
     for name in sorted(new - ours):
         if (out / name).exists():
             raise UserError(f"{out / name} exists, and is not from a report. Choose another --out.")
-    ledger.write_text("\n".join(sorted(ours | new)))
+    ledger.write_text("\n".join(sorted(ours | new)), "utf-8")
     for path in [*out.glob(f"{FIGURES}/*"), *out.glob(f"{TABLES}/*")]:
         if str(path.relative_to(out)) in ours:
             path.unlink()
     for name in new:
         (out / name).parent.mkdir(exist_ok=True)
         (staging / name).replace(out / name)
-    ledger.write_text("\n".join(sorted(new)))
+    ledger.write_text("\n".join(sorted(new)), "utf-8")

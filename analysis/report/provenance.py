@@ -9,9 +9,10 @@ from typing import Any
 import pandas as pd
 
 from netduel.analysis import comparable
-from netduel.analysis.sections import Section, Table
+from netduel.analysis.report.parts import Section, Table
 from netduel.interface import DEFENDER
 from netduel.store.campaign_folder import read_manifest
+from netduel.store.files import CAMPAIGN_FILE, FAILURE, MANIFEST, RESULT
 from netduel.store.identity import code_name, contents, spell
 from netduel.store.record import Run
 from netduel.store.spec import SCENARIO, RunSpec
@@ -32,6 +33,16 @@ def provenance(runs: Sequence[Run], left_out: Mapping[str, str]) -> Section:
             chosen = comparable.describe(entry["chosen"] or {}, entry["chosen"] or {})
             tuned.append(entry | {"folder": str(folder / entry["folder"]), "chosen": chosen})
         section.commands.append(shlex.join(["netduel", "rerun", str(folder), "--out", "NEW"]))
+        section.links += [folder, folder / CAMPAIGN_FILE, folder / MANIFEST]
+        if (folder / CAMPAIGN_FILE).is_file():
+            section.listings[str(folder / CAMPAIGN_FILE)] = (folder / CAMPAIGN_FILE).read_text(
+                "utf-8"
+            )
+    section.links += [
+        run.folder / (FAILURE if run.cause else RESULT)
+        for run in runs
+        if run.folder and not run.campaign_folder
+    ]
     section.commands += [
         _run_command(run.spec)
         for run in runs

@@ -1,0 +1,1 @@
+"""Reports: one page, with each figure and each table as a file beside it."""
