@@ -64,7 +64,7 @@ def new_figure(panels: int = 1) -> tuple[Figure, Any]:
     rows = -(-panels // columns)
     width, height = COLUMN_INCHES
     height *= 1 if rows == 1 else 0.8
-    figure = Figure((width * min(panels, 2), height * rows), layout="constrained")
+    figure = Figure((width * min(panels, 2), height * rows), dpi=200, layout="constrained")
     axes = figure.subplots(rows, columns, squeeze=False).ravel()
     for spare in axes[panels:]:
         spare.remove()
@@ -79,6 +79,7 @@ def reserve(ax: Axes, width: float = 0, height: float = 0) -> None:
 def save(figure: Figure, stem: Path) -> None:
     """As PNG and PDF. The figure first grows if its labels would squeeze its panels."""
     _make_room(figure)
+    figure.align_ylabels()
     figure.savefig(f"{stem}.png")
     figure.set_layout_engine("none")  # laid out once is enough
     figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
@@ -141,4 +142,4 @@ def add_legend(ax: Axes, styles: dict[str, dict[str, Any]]) -> None:
     """Above the axis, where it hides no data."""
     if styles:
         options = legend_options(styles, 54)
-        ax.legend(loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0.1, **options)
+        ax.legend(loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0.4, **options)

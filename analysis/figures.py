@@ -52,7 +52,9 @@ def _agents(rows: pd.DataFrame) -> Iterator[tuple[str, dict[str, Any], pd.DataFr
 
 def _axis_label(rows: pd.DataFrame, *names: str, width: int = 28) -> str:
     label = " / ".join(map(Names.of(rows).label, names))
-    return canvas.as_text(label.replace(" (", "\n(", 1) if len(label) > width else label, width)
+    if (lines := -(-len(label) // width)) > 1:  # of about equal length
+        width = len(label) // lines + 5
+    return canvas.as_text(label, width)
 
 
 def add_shared_legend(figure: Figure, rows: pd.DataFrame, lines: bool = True) -> None:

@@ -1,5 +1,6 @@
 """The wheel, installed where the checkout cannot be seen, and the projects of `netduel new`."""
 
+import json
 import os
 import re
 import shutil
@@ -61,7 +62,7 @@ def follow_readme(shell, folder, *options):
         for line in block.splitlines():
             shell(line, folder)
     report = folder / re.search(r"open `(.*?)`", readme)[1]
-    assert "delivery_rate" in report.read_text()
+    assert "Delivery rate" in report.read_text()
     assert list(report.parent.glob("figures/*.png"))
     # With --pcap, the packets' fates add up to the headline.
     first = folder / "runs" / "first"
@@ -90,6 +91,12 @@ def test_both_kinds_of_project_run_through_to_a_report(shell, tmp_path):
     rates = netduel.load_runs(compared).groupby("agent", observed=True).delivery_rate.mean()
     assert rates["random"] == pytest.approx(0.5, abs=0.05)  # two channels of four are jammed
     assert rates["dqn"] > 0.95
+    duel = json.loads((compared.parent / "duel" / "duel.json").read_text())
+    learner, safe = duel["defenders"]
+    assert learner["scripted"]["mean"] > 0.95 and learner["worst"]["mean"] < 0.2
+    assert learner["deployed"] == "online" and safe["defender"] == "random"
+    entry = json.loads((compared.parent / "bench" / "bench.json").read_text())["tasks"]["sweep"]
+    assert entry["floor"] == pytest.approx(0.5, abs=0.1) and entry["position"] > 0.5
     # The two programs are one scenario, down to every step of the same agent's training.
     compiled, scripted = (
         netduel.load_steps(folder).delivered.tolist()

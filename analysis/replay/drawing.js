@@ -63,6 +63,8 @@ function drawNode(pen, look, [x, y], size) {
   pen.stroke();
 }
 
+const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+
 /** The greatest of 1, 2 and 5 times a power of ten that is no more than the value. */
 function roundDown(value) {
   const power = 10 ** Math.floor(Math.log10(value) + 1e-9);

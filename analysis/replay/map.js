@@ -7,34 +7,20 @@ const MOST_DRAWN = 3000;
 const MOST_NAMED = 16;
 
 class MapView {
-  #zoom = 1;
-  #shift = [0, 0];
+  /** The lost packet that the viewer has picked, if any. */
+  loss = null;
   #spots = new Map();
-  #chosen = null;
+  #crosses = new Map();
 
-  constructor(canvas, world, redraw) {
-    Object.assign(this, { canvas, world, box: world.bounds() });
-    let dragged = 0;
-    canvas.onpointerdown = () => (dragged = 0);
+  /** `pick` is told the node or the lost packet that was clicked. */
+  constructor(canvas, world, redraw, pick) {
+    Object.assign(this, { canvas, world, box: world.bounds(), camera: new Camera(canvas, redraw) });
     canvas.onpointermove = (event) => {
-      const node = this.#nodeAt(event);
-      canvas.title = node ? `${world.role(node, this.time).label} ${node.id}` : "";
-      if (!event.buttons) return;
-      dragged += Math.hypot(event.movementX, event.movementY);
-      this.#shift = [this.#shift[0] + event.movementX, this.#shift[1] + event.movementY];
-      redraw();
+      const found = this.#thingAt(event);
+      canvas.title = !found ? "" : found.path ? found.group.label : world.nameOf(found, this.time);
     };
     canvas.onclick = (event) => {
-      if (dragged < 4) this.#chosen = this.#nodeAt(event);
-      redraw();
-    };
-    canvas.onwheel = (event) => {
-      event.preventDefault();
-      const zoom = Math.min(1000, Math.max(1, this.#zoom * Math.exp(-event.deltaY / 500)));
-      const at = [event.offsetX - canvas.clientWidth / 2, event.offsetY - canvas.clientHeight / 2];
-      this.#shift = at.map((value, i) => (zoom === 1 ? 0 : value + ((this.#shift[i] - value) * zoom) / this.#zoom));
-      this.#zoom = zoom;
-      redraw();
+      if (this.camera.dragged < (event.pointerType === "touch" ? 16 : 4)) pick(this.#thingAt(event));
     };
   }
 
@@ -53,23 +39,23 @@ class MapView {
     for (const node of new Set(world.jams.between(time, time, MOST_DRAWN).map((jam) => jam.node))) {
       for (const radius of [18, 30]) disc(pen, RED, this.#spots.get(node), radius);
     }
-    const packets = world.packets
+    const packets = world.shown
       .between(time - AFTERGLOW * speed, time, MOST_DRAWN)
-      .filter((packet) => !this.#chosen || [...packet.path, packet.destination].includes(this.#chosen))
       .sort((a, b) => b.group.isUsual - a.group.isUsual);
     for (const packet of packets) this.#drawPath(pen, packet, time, speed);
     pen.globalAlpha = 1;
+    if (this.loss) line(pen, INK, 2.5, ...this.loss.path.map((node) => this.#spots.get(node)));
     this.#drawNodes(pen, time);
-    for (const packet of packets) this.#drawLoss(pen, packet, time, speed);
+    this.#drawLosses(pen, packets, time, speed);
     pen.globalAlpha = 1;
     if (world.hasMetres) this.#drawScale(pen, height, scale, turned);
   }
 
-  #nodeAt({ offsetX, offsetY }) {
-    let [nearest, least] = [null, 14];
-    for (const [node, [x, y]] of this.#spots) {
-      const distance = Math.hypot(x - offsetX, y - offsetY);
-      if (distance < least) [nearest, least] = [node, distance];
+  #thingAt({ offsetX, offsetY, pointerType }) {
+    let [nearest, least] = [null, pointerType === "touch" ? 24 : 14];
+    for (const [thing, spot] of [...this.#spots, ...[...this.#crosses].reverse()]) {
+      const away = distance(spot, [offsetX, offsetY]);
+      if (away < least) [nearest, least] = [thing, away];
     }
     return nearest;
   }
@@ -82,11 +68,11 @@ class MapView {
     const scaleFor = (across, up) => (across || up ? Math.min(room[0] / across, room[1] / up) : 1);
     const [upright, sideways] = [scaleFor(right - left, top - bottom), scaleFor(top - bottom, right - left)];
     const turned = this.world.hasMetres && sideways > 1.3 * upright;
-    const scale = (turned ? sideways : upright) * this.#zoom;
+    const scale = (turned ? sideways : upright) * this.camera.zoom;
     const project = ([x, y]) => {
       const [east, north] = [(x - (left + right) / 2) * scale, (y - (bottom + top) / 2) * scale];
       const [across, up] = turned ? [-north, east] : [east, north];
-      return [width / 2 + across + this.#shift[0], height / 2 - up + this.#shift[1]];
+      return [width / 2 + across + this.camera.shift[0], height / 2 - up + this.camera.shift[1]];
     };
     return { project, scale, turned };
   }
@@ -97,9 +83,9 @@ class MapView {
     const isCommon = ({ role }) => role.look === "plain" || role.look === "dead";
     const all = [...this.#spots].map(([node, spot]) => ({ node, spot, role: this.world.role(node, time) }));
     for (const { node, spot, role } of all.sort((a, b) => isCommon(b) - isCommon(a))) {
-      if (node === this.#chosen) disc(pen, "#0003", spot, 3 * size);
+      if (node === this.world.chosen) disc(pen, "#0003", spot, 3 * size);
       drawNode(pen, role.look, spot, size);
-      if (count <= MOST_NAMED || node === this.#chosen) {
+      if (count <= MOST_NAMED || node === this.world.chosen) {
         const isShared = all.some((other) => other.role === role && other.node !== node);
         write(pen, isShared ? `${role.label} ${node.id}` : role.label, spot[0], spot[1] + 19, "center", INK);
       }
@@ -128,17 +114,34 @@ class MapView {
     }
   }
 
-  #drawLoss(pen, { path, destination, ended, group }, time, speed) {
-    if (group.fate === DELIVERED || time < ended) return;
-    // One that its destination turned away points back, or the node would hide it.
-    const towards = path.at(-1) === destination ? (path.at(-2) ?? destination) : destination;
-    const [from, to] = [this.#spots.get(path.at(-1)), this.#spots.get(towards)];
-    const distance = Math.hypot(to[0] - from[0], to[1] - from[1]);
-    const share = Math.min(0.5, (this.world.nodes.size <= MOST_NAMED ? 45 : 16) / distance);
-    const tip = from.map((value, i) => value + share * (to[i] - value));
-    pen.globalAlpha = fade(time - ended, speed);
-    line(pen, group.colour, 1.2, from, tip);
-    cross(pen, group.colour, tip, 4);
+  /** A cross stays nearer to the node that last had its packet than to any other. */
+  #drawLosses(pen, packets, time, speed) {
+    const rooms = new Map();
+    const lost = packets.filter(({ group, ended }) => group.fate !== DELIVERED && ended <= time);
+    this.#crosses.clear();
+    for (const packet of this.loss ? [...lost, this.loss] : lost) {
+      const { path, destination, ended, group } = packet;
+      const last = path.at(-1);
+      // One that its destination turned away points back, or the node would hide it.
+      const towards = last === destination ? (path.at(-2) ?? destination) : destination;
+      const [from, to] = [this.#spots.get(last), this.#spots.get(towards)];
+      if (!rooms.has(last)) rooms.set(last, this.#roomAround(last));
+      const share = Math.min(0.4 * rooms.get(last), this.#spots.size <= MOST_NAMED ? 45 : 16) / (distance(from, to) || 1);
+      const tip = from.map((value, i) => value + share * (to[i] - value));
+      pen.globalAlpha = packet === this.loss ? 1 : fade(time - ended, speed);
+      if (packet === this.loss) disc(pen, "#0003", tip, 10);
+      line(pen, group.colour, 1.2, from, tip);
+      cross(pen, group.colour, tip, 4);
+      this.#crosses.set(packet, tip);
+    }
+  }
+
+  #roomAround(node) {
+    let least = Infinity;
+    for (const [other, spot] of this.#spots) {
+      if (other !== node) least = Math.min(least, distance(spot, this.#spots.get(node)));
+    }
+    return least;
   }
 
   #drawScale(pen, height, scale, turned) {

@@ -2,8 +2,8 @@
 
 const element = (id) => document.getElementById(id);
 const world = new World(await unpack(element("data").textContent));
-const map = new MapView(element("map"), world, draw);
-const [slider, button, speeds] = ["time", "play", "speed"].map(element);
+const map = new MapView(element("map"), world, draw, pick);
+const [slider, button, speeds, nodes] = ["time", "play", "speed", "node"].map(element);
 const length = world.end - world.start;
 let time = world.start;
 let frame = null; // the coming one, while it plays
@@ -28,7 +28,7 @@ function fillLegends() {
   for (const group of world.groups) {
     const mark = (pen) =>
       group.fate === DELIVERED ? line(pen, group.colour, 3, [3, 9], [15, 9]) : cross(pen, group.colour, [9, 9], 4);
-    group.cell = addRow("fates", mark, group.label, "", number(group.ends.length));
+    group.cell = addRow("fates", mark, group.label, "", "");
   }
 }
 
@@ -52,6 +52,7 @@ function draw() {
   }
   for (const group of world.groups) {
     group.cell.textContent = number(countUpTo(group.ends, time, (end) => end));
+    group.cell.nextSibling.textContent = number(group.ends.length);
   }
   element("note").textContent = latest(world.notes, time)?.text ?? "";
   element("clock").textContent = `${number(time, digitsFor(speed / 10))} s`;
@@ -82,6 +83,29 @@ function play() {
   });
 }
 
+/** A node filters the packets, a lost packet is explained, and nothing clears both. */
+function pick(thing) {
+  map.loss = thing?.path ? thing : null;
+  if (map.loss) pause();
+  else world.choose(thing ?? null);
+  const { chosen } = world;
+  const filter = chosen && `Only the packets of ${world.nameOf(chosen, time)} are shown. Escape shows all.`;
+  element("said").textContent = [map.loss && describeLoss(world, map.loss), filter].filter(Boolean).join(" ");
+  element("picked").hidden = !chosen && !map.loss;
+  nodes.value = chosen?.id ?? "";
+  layOut();
+}
+
+/** Goes round the losses that are shown, in the order of their ends. */
+function nextLoss() {
+  const lost = world.shown.items.filter(({ group }) => group.fate !== DELIVERED).sort((a, b) => a.ended - b.ended);
+  const place = map.loss ? lost.indexOf(map.loss) + 1 : lost.findIndex(({ ended }) => ended >= time);
+  const next = lost[place] ?? lost[0];
+  if (!next) return;
+  time = Math.min(world.end, next.ended);
+  pick(next);
+}
+
 function layOut() {
   drawTimeline(element("timeline"), world);
   draw();
@@ -91,11 +115,26 @@ button.onclick = () => (frame === null ? play() : pause());
 slider.oninput = () => seek(slider.valueAsNumber);
 speeds.onchange = draw;
 element("timeline").onclick = (event) => seek(world.start + (length * event.offsetX) / event.target.clientWidth);
+nodes.onchange = () => pick(nodes.value === "" ? null : world.nodes.get(Number(nodes.value)));
+const keys = new Map([
+  ["ArrowLeft", () => seek(time - 0.2 * Number(speeds.value))],
+  ["ArrowRight", () => seek(time + 0.2 * Number(speeds.value))],
+  [" ", button.onclick],
+  ["Escape", (element("clear").onclick = () => pick(null))],
+  ["l", (element("loss").onclick = nextLoss)],
+  ["+", (element("in").onclick = () => map.camera.zoomBy(1.5))],
+  ["=", element("in").onclick],
+  ["-", (element("out").onclick = () => map.camera.zoomBy(1 / 1.5))],
+  ["0", (element("reset").onclick = () => map.camera.zoomBy(0))],
+]);
+const PANS = { ArrowLeft: [40, 0], ArrowRight: [-40, 0], ArrowUp: [0, 40], ArrowDown: [0, -40] };
 document.onkeydown = (event) => {
-  const step = { ArrowLeft: -0.2, ArrowRight: 0.2 }[event.key];
-  if (event.target === speeds || event.altKey || event.ctrlKey || event.metaKey) return;
-  if (step) seek(time + step * Number(speeds.value));
-  else if (event.key === " " && event.target !== button) button.click();
+  const { key, target } = event;
+  if (event.altKey || event.ctrlKey || event.metaKey) return;
+  if (key === " " && target.matches("button, summary")) return; // Space presses those
+  if (target === nodes && /^\d$/.test(key)) return; // typing finds a node
+  if (event.shiftKey && PANS[key]) map.camera.moveBy(PANS[key]);
+  else if (keys.has(key)) keys.get(key)();
   else return;
   event.preventDefault();
 };
@@ -103,7 +142,10 @@ window.onresize = layOut;
 
 Object.assign(slider, { min: world.start, max: world.end });
 element("spectrum").hidden = !world.channels.length;
-element("waterfall").style.height = `${18 + Math.min(144, 22 * world.channels.length)}px`;
+element("waterfall").style.height = `min(16vh, ${18 + Math.min(144, 22 * world.channels.length)}px)`;
+for (const node of [...world.nodes.values()].sort((a, b) => a.id - b.id)) {
+  nodes.add(new Option(`${node.id}: ${world.role(node, world.start).label}`, node.id));
+}
 fillLegends();
 offerSpeeds();
 layOut();

@@ -26,7 +26,7 @@ function drawWaterfall(canvas, world, time, speed) {
   }
   // Packets that overlap on a channel share its height.
   const crowds = new Map(world.channels.map((channel) => [channel, []]));
-  for (const packet of world.packets.between(from, from + span, MOST_CELLS)) {
+  for (const packet of world.shown.between(from, from + span, MOST_CELLS)) {
     const own = crowds.get(packet.channel);
     if (!own) continue;
     if (own.length && packet.time < own.at(-1)[0].ended) own.at(-1).push(packet);
@@ -55,10 +55,10 @@ function drawWaterfall(canvas, world, time, speed) {
 function drawTimeline(canvas, world) {
   const [pen, width, height] = begin(canvas);
   const x = (when) => Math.round((width * (when - world.start)) / (world.end - world.start));
-  const enough = Math.min(30, world.packets.items.length / 30);
+  const enough = Math.min(30, world.shown.items.length / 30);
   const bars = [];
   let before = null;
-  for (const { time, group } of world.packets.items) {
+  for (const { time, group } of world.shown.items) {
     let bar = bars.at(-1);
     if (!bar || (time > before && bar.sent >= enough && x(time) >= bar.left + 4)) {
       bars.push((bar = { left: x(time), sent: 0, counts: new Map() }));

@@ -26,9 +26,10 @@ const latest = (items, time) => items[countUpTo(items, time) - 1];
 /** Things that last from `time` to `ended`, in the order of their starts. */
 class Spans {
   items = [];
+  #reaches = []; // the latest end so far
 
   add(item) {
-    item.reach = Math.max(item.ended, this.items.at(-1)?.reach ?? -Infinity);
+    this.#reaches.push(Math.max(item.ended, this.#reaches.at(-1) ?? -Infinity));
     this.items.push(item);
   }
 
@@ -36,7 +37,7 @@ class Spans {
   between(from, to, most) {
     const found = [];
     for (let i = countUpTo(this.items, to) - 1; i >= 0 && found.length < most; i--) {
-      if (this.items[i].reach < from) break;
+      if (this.#reaches[i] < from) break;
       if (this.items[i].ended >= from) found.push(this.items[i]);
     }
     return found.reverse();
@@ -46,6 +47,9 @@ class Spans {
 class World {
   nodes = new Map();
   packets = new Spans();
+  /** The node whose packets alone are shown, if any, and those packets. */
+  chosen = null;
+  shown = null;
   jams = new Spans();
   wires = [];
   notes = [];
@@ -61,6 +65,22 @@ class World {
     this.#readPackets(data.packets);
     this.channels = [...this.#channels].sort((a, b) => a - b);
     this.#placeTheRest();
+    this.choose(null);
+  }
+
+  choose(node) {
+    [this.chosen, this.shown] = [node, new Spans()];
+    for (const group of this.groups) group.ends = [];
+    for (const packet of this.packets.items) {
+      if (node && packet.destination !== node && !packet.path.includes(node)) continue;
+      this.shown.add(packet);
+      packet.group.ends.push(packet.ended);
+    }
+    for (const group of this.groups) group.ends.sort((a, b) => a - b);
+  }
+
+  nameOf(node, time) {
+    return `${this.role(node, time).label} ${node.id}`;
   }
 
   position(node, time) {
@@ -161,7 +181,6 @@ class World {
     const byFate = this.groups.filter((group) => !FIXED_COLOURS.has(group.fate)).length > COLOURS.length + 1;
     const colours = new Map();
     this.groups.forEach((group, place) => {
-      group.ends.sort((a, b) => a - b);
       group.label = ((hasKinds ? `${group.kind}: ` : "") + group.fate).replaceAll("_", " ");
       group.isUsual = (place === 0 || byFate) && !isLost(group);
       group.colour = group.isUsual ? "#2f7fc1" : FIXED_COLOURS.get(group.fate);

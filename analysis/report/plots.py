@@ -15,8 +15,8 @@ from netduel.store.record import Run
 from netduel.store.steps import series_of
 
 _SEEDS = f"With fewer than {stats.FEW_SEEDS} seeds, or outcomes in two groups,"
-_USUAL_WINDOW = 1 / 40
-"""As a share of the time axis."""
+_NOISE, _WIDEST_WINDOW = 0.02, 0.15
+"""As shares of the two axes."""
 
 
 def over_time(
@@ -37,11 +37,16 @@ def over_time(
             if len(names) > 1:
                 figures.add_shared_legend(axes[0].figure, curves.dropna(subset=names, how="all"))
 
+        when = "During the evaluation."
+        if any(run.spec.phase("eval").learn for run in runs):
+            when = "While the agents learn, with exploration on."
+        elif curves.attrs["learning"]:
+            when = (
+                "During training, with exploration on. The evaluation comes afterwards, so it may "
+                "rank the agents differently. An agent that does not train is left out."
+            )
         caption = [
-            "During training, with exploration on. The tables score the agents afterwards, so they "
-            "may rank them differently. An agent that does not train is left out."
-            if curves.attrs["learning"]
-            else "During the evaluation.",
+            when,
             f"Lines are means, with 95% bands. {_SEEDS} thin lines show the seeds instead.",
             f"The moving mean spans {window:g} {rows.attrs['display']['unit']}." if window else "",
             _in_words(own, swept),
@@ -53,11 +58,14 @@ def over_time(
 
 
 def _usual_window(curves: pd.DataFrame, names: list[str]) -> float:
-    """A count that only rises or only falls needs no smoothing."""
-    changes = curves.groupby("run")[names].diff()
-    if ((changes.min() >= 0) | (changes.max() <= 0)).all():
-        return 0
-    return float(f"{_USUAL_WINDOW * curves.clock.max():.1g}")
+    """Just wide enough to hide the noise from one bin to the next. A smooth curve gets none."""
+    # The median size of a second difference is 1.65 standard deviations of white noise.
+    changes = curves.groupby("run")[names].diff().groupby(curves.run).diff().abs()
+    noise = changes.groupby(curves.run).median().mean() / 1.65
+    spread = curves[names].max() - curves[names].min()
+    bins = np.nan_to_num((noise / (_NOISE * spread)).max() ** 2)
+    share = min(bins / curves.groupby("run").size().max(), _WIDEST_WINDOW)
+    return float(f"{share * curves.clock.max():.1g}") if bins >= 2 else 0
 
 
 def _in_words(rows: pd.DataFrame, parameters: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 import pandas as pd
 
-from netduel.analysis import comparable
+from netduel.analysis import comparable, stats
 from netduel.analysis.comparable import Entry
 from netduel.analysis.marks import marked_rows
 from netduel.analysis.names import Names
@@ -112,7 +112,8 @@ class _Results:
             )
         if absent and len(done):
             section.notes.append(f"No run measured {', '.join(absent)}, which the headline names.")
-        drawn = [name for name in metrics if done[name].notna().any()]
+        never = {m for m in metrics if (flag := m + stats.AT_LEAST) in done and done[flag].all()}
+        drawn = [name for name in metrics if done[name].notna().any() and name not in never]
         for makers in (
             [*plots.against_parameters(title, done, drawn, swept)] if drawn else [],
             [*plots.over_time(title, self._runs, done, swept, options.smooth)],

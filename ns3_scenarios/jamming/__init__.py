@@ -38,7 +38,7 @@ class Jamming(Scenario[JammingParams]):
         "success": share("Success rate"),
         "success_rate": share("Success rate", "higher"),
         "late_success_rate": share("Success rate in the last 5,000 slots", "higher"),
-        "slots_to_target": amount("Time to the target rate (slots)", "lower"),
+        "slots_to_target": amount("Time to converge (slots)", "lower"),
         "jammed_share": share("Share lost to jamming", "lower"),
         "collision_share": share("Share lost to collisions", "lower"),
         "faded_share": share("Share lost to fading", "lower"),

@@ -1,12 +1,10 @@
-import os
 import re
-import shutil
 import subprocess
 import sys
 
 import pandas as pd
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from netduel.analysis.replay import page as pages
 from netduel.analysis.replay import stretch as stretches
@@ -20,23 +18,10 @@ FIELD = {"nodes": 12, "head_share": 0.25, "battery_j": 0.02}
 GAME = {"nodes": 12, "malicious": 5, "head_share": 0.25, "periods": 10}
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("needs Chromium")
-    quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-    with sync_playwright() as driver:
-        browser = driver.chromium.launch(
-            executable_path=shutil.which("chromium"), args=quiet, chromium_sandbox=os.geteuid() != 0
-        )
-        yield browser
-        browser.close()
-
-
 @pytest.fixture
 def show(browser):
     """Opens a page, which must raise no error and ask for no other file."""
-    page, problems, requests, opened = browser.new_page(), [], [], []
+    page, problems, requests, opened = browser.new_page(has_touch=True), [], [], []
     page.on("console", lambda message: problems.append(message.text))
     page.on("pageerror", lambda error: problems.append(error))
     page.on("request", lambda request: requests.append(request.url))
@@ -159,6 +144,95 @@ def test_a_node_is_drawn_where_it_has_moved_to_and_can_be_picked(tmp_path, show)
     picked = picture(page, "#map")
     page.dispatch_event("#map", "wheel", {"deltaY": -200})
     assert len({whole, picked, picture(page, "#map")}) == 3
+
+
+def test_a_picked_node_filters_the_counts_and_both_strips_until_escape(play, show):
+    out, _ = play("jamming", "random", eval_steps=300, pcap=True)
+    replay(out)
+    page, packets = show(out / "replay.html"), pd.read_parquet(out / "packets.parquet")
+    seek(page, 1)
+
+    def state():
+        return [legend(page, "fates"), picture(page, "#waterfall"), picture(page, "#timeline")]
+
+    whole = state()
+    page.focus("#node")
+    for _ in range(3):  # past all, and the first pair
+        page.keyboard.press("ArrowDown")
+    own = packets.fate[packets.source == 2].value_counts()
+    assert {fate: in_all for fate, (_, in_all) in state()[0].items()} == own.to_dict()
+    assert all(now != before for now, before in zip(state(), whole, strict=True))
+    assert "Only the packets of sender 2" in page.inner_text("#picked")
+    page.keyboard.press("Escape")
+    assert state() == whole and page.locator("#picked").is_hidden()
+
+
+def test_the_keys_step_and_play_after_a_speed_was_chosen(play, show):
+    out, _ = play("jamming", "random", eval_steps=300, pcap=True)
+    replay(out)
+    page = show(out / "replay.html")
+    page.focus("#speed")
+    page.keyboard.press("ArrowDown")
+    speed, start = page.input_value("#speed"), float(page.input_value("#time"))
+    page.keyboard.press("ArrowRight")
+    assert float(page.input_value("#time")) == pytest.approx(start + 0.2 * float(speed))
+    whole = picture(page, "#map")
+    for keys in (["+"], ["+", "Shift+ArrowUp"]):
+        for key in keys:
+            page.keyboard.press(key)
+        assert picture(page, "#map") != whole
+        page.keyboard.press("0")
+        assert picture(page, "#map") == whole
+    page.keyboard.press("Space")
+    assert page.inner_text("#play") == "Pause" and page.input_value("#speed") == speed
+    assert "Space plays" in page.inner_text("#keys")
+
+
+def test_a_cross_stands_by_its_own_node_and_a_tap_tells_its_story(tmp_path, show):
+    places = {0: 0, 1: 48, 2: 54, 3: 100}  # the loss at 1 points past 2, which is near
+    moves = [f'0,"move",{node},,,,{x},0,0,0,,' for node, x in places.items()]
+    from_logs(
+        tmp_path, ['0,"data","no_route",0,3,10,,1,2,0 1,1 1.5'], [*moves, '3,"end",,,,,,,,,,']
+    )
+    pages.write_page(read_stretch(tmp_path), "", [], tmp_path / "page.html")
+    page = show(tmp_path / "page.html")
+    page.set_viewport_size({"width": 375, "height": 667})
+    seek(page, 2.01)
+    box, titles = page.locator("#map").bounding_box(), {}
+    middle = box["y"] + box["height"] / 2
+    for x in range(165, 215):
+        page.mouse.move(x, middle)
+        titles.setdefault(page.get_attribute("#map", "title"), []).append(x)
+    assert [title for title in titles if title] == ["node 1", "no route", "node 2"]
+    story = (
+        "At 1.000 s, node 0 sent a packet (data) to node 3. Its path was 0 → 1. It was lost at "
+        "node 1 at 2.000 s, because there was no route."
+    )
+    page.touchscreen.tap(titles["no route"][2], middle)
+    assert page.inner_text("#said") == story
+    page.tap("#clear")
+    page.touchscreen.tap(titles["node 2"][-3], middle)
+    assert "Only the packets of node 2" in page.inner_text("#said")
+    page.keyboard.press("Escape")
+    seek(page, 0)
+    page.keyboard.press("l")
+    assert page.inner_text("#said") == story and float(page.input_value("#time")) == 2
+
+
+@pytest.mark.parametrize("size", [(375, 667), (1366, 625)])
+def test_the_map_and_its_controls_are_in_view_together(play, show, size):
+    out, _ = play("jamming", "random", eval_steps=50, pcap=True, channels=16)
+    replay(out)
+    page = show(out / "replay.html")
+    page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+    whole = picture(page, "#map")
+    page.tap("#in")
+    assert picture(page, "#map") != whole
+    page.tap("#loss")
+    assert page.evaluate("document.documentElement.scrollWidth") <= size[0]
+    assert page.locator("#map").bounding_box()["height"] >= 220
+    for part in ("#map", "#reset", "#play", "#speed", "#node", "#picked", "#time"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
 
 
 def test_a_recording_without_packets_still_plays(tmp_path, show):

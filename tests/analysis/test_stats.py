@@ -55,3 +55,18 @@ def test_a_value_never_reached_stays_in_the_mean_as_a_bound():
 def test_rows_of_several_settings_are_never_pooled():
     with pytest.raises(UserError, match="repeat a seed"):
         stats.mean_of(rows([1, 2], [1, 1]), "x")
+
+
+@pytest.mark.parametrize(
+    ("values", "text"),
+    [([0, 1, 0, 1, 1], "0.60 (2 near 0.00, 3 near 1.00)"), ([0.5, 0.9, 1], "0.80 [0.14, 1.00]")],
+)
+def test_a_share_is_never_said_to_leave_its_range(values, text):
+    assert str(stats.estimate(values, limits=(0, 1))) == text
+
+
+def test_cutting_an_interval_at_the_range_costs_no_coverage():
+    law = reference.beta(20, 1)
+    for sample in law.rvs((300, 3), random_state=2):
+        cut, whole = stats.estimate(sample, limits=(0, 1)), stats.estimate(sample)
+        assert cut.high <= 1 and len({e.low <= law.mean() <= e.high for e in (cut, whole)}) == 1

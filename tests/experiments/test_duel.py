@@ -4,13 +4,14 @@ from pathlib import Path
 
 import pytest
 import torch
-from netduel.analysis.duel import scores_markdown
+from scipy import stats
 
 import netduel
 from netduel import registry
+from netduel.analysis.report.duel import DuelReport
 from netduel.experiments.plans.campaign import Campaign
 from netduel.experiments.plans.duel import Duel
-from netduel.experiments.plans.duel_file import compose, parse
+from netduel.experiments.plans.duel_file import compose
 from netduel.experiments.plans.rerun import compare, plan_rerun
 from netduel.experiments.runner import finished_in, run_plan
 from netduel.external.paths import from_here
@@ -21,9 +22,9 @@ from netduel.studies.catalogue import duels
 TINY = {"seeds": 1, "steps": 150, "attack_steps": 150, "match_steps": 20, "eval_steps": 30}
 
 
-def duel(scenario="jamming", **options):
+def duel(scenario="jamming", values=None, **options):
     cast = {"agents": ["dqn"], "scripted": ["sweep"], "attackers": ["dqn"]}
-    return Duel(compose(scenario, duels(), False, {}, **TINY | cast | options), from_here)
+    return Duel(compose(scenario, duels(), False, values or {}, **TINY | cast | options), from_here)
 
 
 @pytest.mark.long
@@ -34,12 +35,13 @@ def test_a_learner_breaks_a_fixed_pattern_and_gains_nothing_on_uniform_hopping(c
     assert done.returncode == 0, done.stderr
     results = json.loads((tmp_path / "duel" / "duel.json").read_text())
     cycle, uniform = results["defenders"]
-    assert results["reference"]["value"] == pytest.approx(5 / 9)
+    assert results["reference"]["value"] == pytest.approx(2 / 3)
     assert cycle["scripted"]["mean"] == pytest.approx(2 / 3, abs=0.001)
     assert cycle["worst"]["attacker"] == "dqn/cycle" and cycle["worst"]["mean"] < 0.1
     assert cycle["gap"]["mean"] == pytest.approx(2 / 3 - cycle["worst"]["mean"], abs=0.001)
     assert uniform["scripted"]["mean"] == pytest.approx(5 / 9, abs=0.025)
     assert min(uniform["own"]["mean"], uniform["worst"]["mean"]) > 5 / 9 - 0.025
+    assert (cycle["verdict"], uniform["verdict"], cycle["online"]) == ("worse", None, None)
     assert [*results["cross_play"]["random"]] == ["sweep", "dqn/cycle", "dqn/random"]
     assert len(netduel.load_runs(tmp_path / "duel")) == 2 * 3 * 2
     assert "from one side only" in (tmp_path / "duel" / "report.html").read_text()
@@ -58,6 +60,7 @@ def test_defenders_are_frozen_and_a_duel_resumes_and_reruns(tmp_path):
     assert weights("attacks/dqn%2Fsweep/dqn").equal(trained)
     assert weights("matches/dqn%2Fsweep/dqn+dqn").equal(trained)
     assert not weights("training/dqn/dqn").equal(trained)
+    assert not weights("online/dqn%2Fsweep/dqn").equal(trained)
 
     results = tiny.results(finished_in(out))
     assert run_plan(tiny, out).reused == first.runs
@@ -70,7 +73,31 @@ def test_defenders_are_frozen_and_a_duel_resumes_and_reruns(tmp_path):
     with pytest.raises(UserError, match="holds a duel"):
         run_plan(Campaign('scenario = "jamming"\nagents = ["random"]\nseeds = 1', from_here), out)
     run_plan(plan_rerun(out, tmp_path / "again"), tmp_path / "again")
-    assert compare(out, tmp_path / "again") == (8, {}, [])
+    assert compare(out, tmp_path / "again") == (15, {}, [])
+
+
+def test_the_verdict_takes_each_defender_as_it_is_deployed(tmp_path):
+    plan = duel(agents=["dqn", "oracle"], seeds=3)
+    run_plan(plan, tmp_path)
+    rows = {row["defender"]: row for row in plan.results(finished_in(tmp_path))["defenders"]}
+    safe, learner = rows["random"]["worst"]["seeds"], rows["dqn/sweep"]
+    assert (learner["deployed"], rows["oracle"]["deployed"]) == ("online", "frozen")
+    for row, worst in ((learner, learner["online"]["worst"]), (rows["oracle"],) * 2):
+        test = stats.ttest_rel(worst.get("worst", worst)["seeds"], safe)
+        expected = "level" if test.pvalue > 0.05 else "better" if test.statistic > 0 else "worse"
+        assert row["verdict"] == expected
+        assert row["lead"]["low"] == pytest.approx(max(-1, test.confidence_interval().low))
+
+
+def test_settings_reach_one_agent_alone():
+    values = {"agent.big.hidden": 64, "attacker.dqn.hidden": 8}
+    found = {
+        (role, agent.label.partition("/")[0].partition("+")[0], agent.settings.get("hidden"))
+        for job in duel(agents=["dqn", "big=dqn"], values=values).jobs
+        for role, agent in job.options[0].agents.items()
+    }
+    expected = {("defender", "dqn", 32), ("defender", "big", 64), ("attacker", "dqn", 8)}
+    assert {entry for entry in found if entry[2]} == expected
 
 
 @pytest.mark.parametrize("scenario", ["jamming", "spoofing", "intrusion"])
@@ -82,7 +109,7 @@ def test_each_scenarios_own_duel_is_valid(scenario, quick):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"scenario": "leach"}, "leach has no duel. Choose from: intrusion, jamming, spoofing"),
+        ({"scenario": "leach"}, "leach has no duel.*: intrusion, jamming, spoofing"),
         ({"attackers": ["reactive"]}, "needs an attacker that learns"),
         ({"scripted": ["mjada"]}, "'mjada' learns"),
         ({"agents": ["dqn", "dqn"]}, "Two defenders are named 'dqn'"),
@@ -107,7 +134,5 @@ def test_the_published_duels_are_those_of_this_code(scenario):
     root = Path(__file__).parents[2]
     results = published_duel(scenario)
     assert results["scenario"]["version"] == registry.scenario(scenario).version
-    assert results["request"] == parse(compose(scenario, duels(), False, {})).model_dump(
-        mode="json"
-    )
-    assert scores_markdown(results) in (root / "docs" / "duels.md").read_text()
+    assert not results["request"]["preview"]
+    assert DuelReport(results).markdown() in (root / "docs" / "duels.md").read_text()
