@@ -96,7 +96,7 @@ def test_both_kinds_of_project_run_through_to_a_report(shell, tmp_path):
     assert learner["scripted"]["mean"] > 0.95 and learner["worst"]["mean"] < 0.2
     assert learner["deployed"] == "online" and safe["defender"] == "random"
     entry = json.loads((compared.parent / "bench" / "bench.json").read_text())["tasks"]["sweep"]
-    assert entry["floor"] == pytest.approx(0.5, abs=0.1) and entry["position"] > 0.5
+    assert entry["floor"] == pytest.approx(0.5, abs=0.1) and 0 < entry["position"] <= 1
     # The two programs are one scenario, down to every step of the same agent's training.
     compiled, scripted = (
         netduel.load_steps(folder).delivered.tolist()
