@@ -55,6 +55,10 @@ endfunction()
 file(GLOB model_sources CONFIGURE_DEPENDS ns3_scenarios/models/*/*.cc)
 add_library(netduel-models SHARED ${model_sources})
 compile_by_folder(netduel-models ${model_sources})
+# ns-3 calls every file's log component g_log, so the files of one unit each get a suffix.
+set_target_properties(netduel-models PROPERTIES UNITY_BUILD_UNIQUE_ID FILE_ID
+  UNITY_BUILD_CODE_BEFORE_INCLUDE
+  "#define JOIN_NOW(a, b) a##b\n#define JOIN(a, b) JOIN_NOW(a, b)\n#define g_log JOIN(g_log_, FILE_ID)")
 target_link_libraries(netduel-models PUBLIC ns3)
 install(TARGETS netduel-models DESTINATION netduel/lib)
 

@@ -12,6 +12,7 @@
 #include "ns3/simulator.h"
 #include "ns3/string.h"
 
+#include <cstdlib>
 #include <exception>
 #include <fnmatch.h>
 #include <functional>
@@ -53,6 +54,12 @@ class Episode : private WarmGenerators, public Link
           m_clock(AddSeries("clock"))
     {
         ns3::RngSeedManager::SetRun(m_run);
+        // A check for scenarios: a result that this changes depends on an unassigned stream.
+        const char* skipped = std::getenv("NETDUEL_SKIP_STREAMS");
+        for (int left = skipped ? std::atoi(skipped) : 0; left > 0; --left)
+        {
+            ns3::RngSeedManager::GetNextStreamIndex();
+        }
         for (const auto& [name, value] : GetSettings().GetAll())
         {
             if (name.starts_with("ns3::"))

@@ -61,3 +61,19 @@ class Cycle(Agent):
     def act(self, ask: Ask, explore: bool) -> np.ndarray:
         self._pattern.rotate(-1)
         return self._pattern[-1]
+
+
+class Keyed(Agent):
+    """All users hop on one secret permutation of the channels, each in its own place.
+
+    They never collide, and no jammer without the key can predict them. `self.rng` stands for the
+    stream that each user derives from the key.
+    """
+
+    given = ("key",)
+
+    def act(self, ask: Ask, explore: bool) -> np.ndarray:
+        free, users = self.role.facts["parts"]["free"], self.role.nodes
+        channels = free.stop - free.start
+        places = self.rng.permutation(max(channels, users))[:users]
+        return np.where(places < channels, places + 1, 0)

@@ -34,7 +34,7 @@ class Jamming(netduel.Scenario):
     """Users hop between 802.15.4 channels to dodge a jammer and each other."""
 
     name = "jamming_in_python"
-    version = 1
+    version = 2
     program = "main.py"
     Params = Params
     unit = "slots"

@@ -10,7 +10,7 @@ PAYLOAD_BYTES = 20
 
 class User:
     def __init__(self, sender, receiver, plan, slot_time):
-        self.plan = plan
+        self.plan, self.number = plan, sender.GetId() // 2
         self.radios = [add_radio(node, plan) for node in (sender, receiver)]
         self.phys = [radio.GetPhy() for radio in self.radios]
         self.mac = self.radios[0].GetMac()
@@ -41,10 +41,11 @@ class User:
         self.deaf = True  # hearing the frames would only cost time
         self.sensor.SetDeaf(True)
         if self.action:
+            # An ACK names no sender, so the users' sequence numbers must differ.
+            self.mac.m_macDsn = ns.SequenceNumber8(self.number)
             self.mac.McpsDataRequest(self.request, ns.Create[ns.Packet](PAYLOAD_BYTES))
 
     def confirm(self, result):
-        # The bindings show a one-byte enum as a character.
         self.acknowledged = result.m_status == ns.lrwpan.MacStatus.SUCCESS
 
     def observe(self, channels):
@@ -55,6 +56,9 @@ class User:
 
 def add_radio(node, plan):
     radio = ns.CreateObject[ns.lrwpan.LrWpanNetDevice]()
+    phy = ns.CreateObject[ns.CapturingLrWpanPhy]()  # the strongest of simultaneous frames wins
+    phy.SetTieStream(Episode.RADIOS + 1000 + node.GetId())
+    radio.SetPhy(phy)
     radio.SetChannel(plan.GetMedium(0))
     node.AddDevice(radio)
     radio.Initialize()

@@ -18,7 +18,7 @@ from netduel.external.agents import locate_agent
 from netduel.external.modules import recording
 from netduel.external.paths import Locate, from_here, names_a_file
 from netduel.external.usage import Usage
-from netduel.interface import ATTACKER, DEFENDER, ROLES, Role, UserError, unknown
+from netduel.interface import ATTACKER, DEFENDER, ROLES, Phase, Role, UserError, unknown
 from netduel.py_agents.agent import Agent
 from netduel.py_agents.preset import Preset
 from netduel.store.spec import SCENARIO, AgentSpec, Code, RunSpec, ScenarioSpec, file_of
@@ -97,6 +97,15 @@ class Resolver:
         kind, usage = load_algorithm(algorithm) if algorithm else (Agent, Usage([]))
         return FoundAgent(use.rpartition(":")[2], use, preset, algorithm, kind, usage)
 
+    def _version(self, request: Request, params: Mapping[str, Any], phases: list[Phase]) -> int:
+        has_attributes = request.attributes or (request.base and request.base.attributes)
+        if self.scenario.user_file or has_attributes or any(phase.vary for phase in phases):
+            return self._kind.version
+        settings = ({**params, **phase.settings} for phase in phases)
+        return max(
+            self._kind(self._kind.Params.model_validate(own)).results_version() for own in settings
+        )
+
     def resolve(self, request: Request) -> RunSpec:
         """Checks a request and fills in its defaults. Call `unread.refuse` after the last one."""
         uses = {role: name for name, p in self._presets.items() for role in p.default_for}
@@ -132,7 +141,7 @@ class Resolver:
             )
         kind, use = self._kind, self.scenario.use if self.scenario.user_file else None
         spec = RunSpec(
-            ScenarioSpec(kind.name, kind.version, use),
+            ScenarioSpec(kind.name, self._version(request, params, phases), use),
             checked_range("seed", request.seed, 0, 2**63 - 1),
             params,
             (request.base.attributes if request.base else {}) | request.attributes,

@@ -26,7 +26,7 @@ WINDOW_SLOTS = 200
 
 class Jamming(Scenario[JammingParams]):
     name = "jamming"
-    version = 1
+    version = 2
     Params = JammingParams
     unit = "slots"
     steps = 15_000
@@ -60,6 +60,12 @@ class Jamming(Scenario[JammingParams]):
     }
     handover: ClassVar = {ATTACKER: {"jammer": "agent"}}
 
+    def results_version(self) -> int:
+        """Version 2 changed which of several frames is received. At the usual losses, none is."""
+        radio = ("layout", "fading_m", "pair_loss_db", "cross_loss_db", "jammer_power_dbm")
+        usual = JammingParams()
+        return 1 if all(getattr(self.params, n) == getattr(usual, n) for n in radio) else 2
+
     def unread_params(self) -> dict[str, str]:
         p, field = self.params, self.params.layout == "field"
         drawn = p.positions is None
@@ -79,8 +85,9 @@ class Jamming(Scenario[JammingParams]):
         margin_db = p.pair_loss_db - p.cross_loss_db + min(p.jammer_power_dbm, 0)
         # Otherwise a frame may outlive an interferer, or the users must collide.
         if p.layout != "matrix" or p.fading_m or margin_db < 6 or p.users > p.channels:
-            return DuelScore("success_rate")
-        return DuelScore("success_rate", False, 1 - p.jammed / p.channels, "the game's value")
+            return DuelScore("success_rate", safe="keyed")
+        value = 1 - p.jammed / p.channels
+        return DuelScore("success_rate", False, value, "the game's value", safe="keyed")
 
     def roles(self) -> dict[str, Role]:
         channels = self.params.channels
@@ -91,7 +98,8 @@ class Jamming(Scenario[JammingParams]):
         }
         seen = spaces.Box(0, 1, (2 * channels + 2,), np.float32)
         choice: spaces.Space = spaces.Discrete(channels + 1)
-        roles = {DEFENDER: Role(self.params.users, seen, choice, {"parts": parts, "idle": 0})}
+        facts = {"parts": parts, "idle": 0, "sensing": self.params.sensing}
+        roles = {DEFENDER: Role(self.params.users, seen, choice, facts)}
         if self.params.jammer == "agent":
             names = ("action", "jammed", "energy")
             parts = {name: slice(i * channels, (i + 1) * channels) for i, name in enumerate(names)}

@@ -40,7 +40,8 @@ class Jamming
     const uint32_t m_userCount{m_episode.Get<uint32_t>("users")};
     const uint32_t m_channels{m_episode.Get<uint32_t>("channels")};
     const uint64_t m_length{m_episode.GetLength()};
-    const bool m_quietSensing{m_episode.Get<std::string>("sensing") == "quiet"};
+    const bool m_quietSensing{m_episode.Get<std::string>("sensing") != "all"};
+    const bool m_hearsOne{m_episode.Get<std::string>("sensing") == "one"};
     const Time m_slotTime{MilliSeconds(10)};
     uint64_t m_slot{0};
 
@@ -202,7 +203,7 @@ Jamming::Send()
         {
             m_recording.Send(i, 2 * i, 2 * i + 1, HoppingUser::PAYLOAD_BYTES, "data", channel);
         }
-        m_users[i].Send();
+        m_users[i].Send(m_slot + i);
     }
 }
 
@@ -218,7 +219,8 @@ Jamming::ReportSlot()
         seen[channel ? *channel + 1 : 0] = 1;
         for (uint32_t other = 0; other < m_channels; ++other)
         {
-            seen[m_channels + 1 + other] = !m_sensors[i]->IsBusy(other);
+            const bool isHeard = !m_hearsOne || other == channel;
+            seen[m_channels + 1 + other] = isHeard && !m_sensors[i]->IsBusy(other);
         }
         seen.back() = user.IsAcknowledged();
         m_switched[i] = user.HasSwitched();

@@ -25,8 +25,9 @@ class JammingParams(Settings):
     """Slots in each pattern's turn, if there is a second one."""
     jammer_power_dbm: float = Field(0, ge=-60, le=40, title="Jammer's power (dBm)")
     """On each jammed channel. Users send at 0 dBm."""
-    sensing: Literal["quiet", "all"] = "quiet"
-    """`quiet` measures after the frames, so it hears only the jammer; `all` hears users too."""
+    sensing: Literal["quiet", "all", "one"] = "quiet"
+    """`quiet` measures every channel after the frames, so it hears only the jammer. `all` hears
+    users too. `one` is as `quiet`, but only on the channel that the user was on."""
     sensing_threshold_dbm: float = Field(-90, ge=-130, le=0)
     """A channel is sensed busy above this power."""
     sensing_error_db: float = Field(0, ge=0, le=50)

@@ -1,5 +1,7 @@
 #include "user.h"
 
+#include "ns3_scenarios/models/multichannel/capturing-lr-wpan-phy.h"
+
 #include "ns3/lr-wpan-csmaca.h"
 #include "ns3/simulator.h"
 
@@ -9,6 +11,7 @@ namespace ns3
 using namespace lrwpan;
 
 constexpr uint16_t PAN_ID = 1;
+constexpr int64_t TIE_STREAMS = 1000; // past those of all radios
 // Wireshark would take zeros for a broken mesh header.
 const std::vector<uint8_t> PAYLOAD(HoppingUser::PAYLOAD_BYTES, 0x3f);
 
@@ -27,6 +30,9 @@ Ptr<LrWpanNetDevice>
 HoppingUser::AddRadio(Ptr<Node> node, int64_t stream)
 {
     auto device = CreateObject<LrWpanNetDevice>();
+    const auto phy = CreateObject<CapturingLrWpanPhy>();
+    phy->SetTieStream(stream + TIE_STREAMS);
+    device->SetPhy(phy);
     device->SetChannel(m_plan->GetMedium(0));
     node->AddDevice(device);
     device->Initialize();
@@ -60,7 +66,7 @@ HoppingUser::Hop(std::optional<uint32_t> channel)
 }
 
 void
-HoppingUser::Send()
+HoppingUser::Send(uint8_t sequenceNumber)
 {
     if (!m_channel)
     {
@@ -71,6 +77,7 @@ HoppingUser::Send()
     request.m_dstAddr = m_receiver->GetMac()->GetShortAddress();
     request.m_txOptions = TX_OPTION_ACK;
     m_awaitingConfirm = true;
+    m_sender->GetMac()->m_macDsn = SequenceNumber8(sequenceNumber);
     m_sender->GetMac()->McpsDataRequest(request, Create<Packet>(PAYLOAD.data(), PAYLOAD.size()));
 }
 

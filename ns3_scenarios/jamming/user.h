@@ -22,7 +22,8 @@ class HoppingUser
 
     /// Begins a slot on a channel, or in silence.
     void Hop(std::optional<uint32_t> channel);
-    void Send();
+    /// An ACK names no sender, so users that send together need different sequence numbers.
+    void Send(uint8_t sequenceNumber);
 
     std::optional<uint32_t> GetChannel() const;
     bool HasSwitched() const;

@@ -97,6 +97,11 @@ class BaseScenario(ABC, Generic[P]):
         """Files that the results depend on, and that netduel cannot see being read."""
         return []
 
+    def results_version(self) -> int:
+        """The version that runs record. It is an earlier one where these parameters' results have
+        not changed since, so that stored and published runs stay comparable."""
+        return self.version
+
     def check_inputs(self) -> None:
         """Raises a UserError for a mistake that the parameters' own checks cannot see."""
 

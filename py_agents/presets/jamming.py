@@ -33,12 +33,16 @@ PRESETS = {
     ),
     "follow": Preset("Moves with the jammer's rotation; no training.", "jamming_rules:Follow"),
     "cycle": Preset("A fixed hopping pattern.", "jamming_rules:Cycle", trains=False),
+    "keyed": Preset("Hops on a secret permutation that all users share.", "jamming_rules:Keyed"),
     "oracle": Preset("Upper bound: knows the pattern and coordinates.", "jamming_rules:Oracle"),
     "dqn-fast": Preset(
         "The DQN jammer at five times its learning rate.",
         "dqn:Dqn",
         {"learning_rate": 5e-3},
         roles=(ATTACKER,),
+    ),
+    "hedge": Preset(
+        "Exponential weights over predictors of the users.", "hedge_jammer:Hedge", roles=(ATTACKER,)
     ),
     "sweep": _scripted("sweep", "Moves up the band in every slot."),
     "reverse-sweep": _scripted("reverse-sweep", "Moves down the band in every slot."),

@@ -15,6 +15,8 @@ _SHOWN = {
     "dqn": ("DQN", 1),
     "guarded": ("Guarded MJADA", 4),
     "follow": ("Follow", 5),
+    "keyed": ("Keyed", 7),
+    "robust": ("Robust", 3),
     "cycle": ("Cycle", 6),
     "leach": ("LEACH", 0),
     "leach-c": ("LEACH-C", 1),

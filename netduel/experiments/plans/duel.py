@@ -162,7 +162,10 @@ class Duel:
         presets = self.resolver.scenario.presets().items()
         return {
             "format": FORMAT,
-            "scenario": {"name": self._kind.name, "version": self._kind.version},
+            "scenario": {
+                "name": self._kind.name,
+                "version": bracket.attacks[0].spec.scenario.version,
+            },
             "netduel": provenance.versions()["netduel"],
             "request": self.request.model_dump(mode="json"),
             "score": {

@@ -59,7 +59,9 @@ def compose(
     raw |= {name: value for name, value in options.items() if value not in (None, [])}
     if options.get("attackers"):
         raw["partners"] = raw["attackers"]
-    raw["safe"] = _with_attacker(found, values).duel_score().safe
+    safe = _with_attacker(found, values).duel_score().safe
+    # A subclass of a built-in scenario inherits the rule's name, but not the rule.
+    raw["safe"] = safe if safe in found.presets() or ":" in safe else "random"
     for name, option in (("agents", "agent"), ("scripted", "scripted"), ("attackers", "attacker")):
         if not raw[name]:
             raise UserError(f"No built-in agent fits this scenario's spaces. Give --{option}.")

@@ -1,12 +1,14 @@
 #include "ns3_scenarios/models/channel-estimation/channel-estimating-phy.h"
 
 #include "ns3/abort.h"
+#include "ns3/log.h"
 
 #include <complex>
 
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("ChannelEstimatingPhy");
 NS_OBJECT_ENSURE_REGISTERED(ChannelEstimatingPhy);
 
 TypeId
@@ -113,6 +115,7 @@ ChannelEstimatingPhy::Estimate(Ptr<const Packet> packet)
         }
     }
     m_estimate = estimate;
+    NS_LOG_INFO("Estimates the channel from packet " << packet->GetUid());
     m_estimateTrace(packet, m_estimate);
 }
 

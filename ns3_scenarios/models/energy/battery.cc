@@ -1,6 +1,7 @@
 #include "battery.h"
 
 #include "ns3/double.h"
+#include "ns3/log.h"
 #include "ns3/simulator.h"
 
 #include <limits>
@@ -9,6 +10,7 @@
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("Battery");
 NS_OBJECT_ENSURE_REGISTERED(Battery);
 
 TypeId
@@ -48,6 +50,7 @@ Battery::Debit(double joules)
     if (hadEnergy && m_demandJ >= m_initialJ)
     {
         NotifyEnergyDrained();
+        NS_LOG_INFO("Is empty");
         m_drainedTrace();
     }
 }

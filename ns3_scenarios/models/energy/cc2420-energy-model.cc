@@ -3,11 +3,13 @@
 #include "battery.h"
 
 #include "ns3/double.h"
+#include "ns3/log.h"
 #include "ns3/simulator.h"
 
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("Cc2420EnergyModel");
 NS_OBJECT_ENSURE_REGISTERED(Cc2420EnergyModel);
 
 TypeId
@@ -70,6 +72,7 @@ Cc2420EnergyModel::ChangeState(int state)
 void
 Cc2420EnergyModel::SetTxPower(int dbm)
 {
+    NS_LOG_INFO("Sends at " << dbm << " dBm from now on");
     CloseInterval();
     m_transmitA = GetLevel(dbm).amperes;
 }

@@ -1,10 +1,12 @@
 #include "first-order-energy-model.h"
 
 #include "ns3/double.h"
+#include "ns3/log.h"
 
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("FirstOrderEnergyModel");
 NS_OBJECT_ENSURE_REGISTERED(FirstOrderEnergyModel);
 
 TypeId
@@ -49,6 +51,7 @@ FirstOrderEnergyModel::ChargeRx(uint32_t bytes)
 void
 FirstOrderEnergyModel::Charge(double joules)
 {
+    NS_LOG_INFO("Charges " << joules << " J");
     if (m_battery->IsConnected())
     {
         m_totalJ += joules;

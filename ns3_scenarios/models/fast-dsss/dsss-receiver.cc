@@ -1,5 +1,6 @@
 #include "ns3_scenarios/models/fast-dsss/dsss-receiver.h"
 
+#include "ns3/log.h"
 #include "ns3/simulator.h"
 #include "ns3/wifi-phy.h"
 #include "ns3/wifi-psdu.h"
@@ -11,6 +12,7 @@
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("DsssReceiver");
 NS_OBJECT_ENSURE_REGISTERED(DsssInterferenceHelper);
 
 namespace
@@ -43,6 +45,7 @@ DsssReceiver::DsssReceiver(Ptr<DsssInterferenceHelper> errors,
 void
 DsssReceiver::Hear(const Ptr<const WifiPpdu>& ppdu, Time duration, Watt_u power)
 {
+    NS_LOG_INFO("Hears a frame of " << duration.As(Time::US) << " at " << power << " W");
     const Time now = Simulator::Now();
     const Time oldest = m_locked ? m_locked->signal.start : now;
     m_signals.erase(m_signals.begin(),
@@ -185,6 +188,7 @@ DsssReceiver::EndPayload(Time start)
 void
 DsssReceiver::GiveUp(const Reception& reception, WifiPhyRxfailureReason reason)
 {
+    NS_LOG_INFO("Gives a frame up: " << reason);
     m_wifiPhy->NotifyRxPpduDrop(reception.ppdu, reason);
     if (reception.signal.end > Simulator::Now() + m_state->GetDelayUntilIdle())
     {

@@ -1,6 +1,7 @@
 #include "ns3_scenarios/models/fast-dsss/fast-dsss-phy.h"
 
 #include "ns3/double.h"
+#include "ns3/log.h"
 #include "ns3/node.h"
 #include "ns3/pointer.h"
 #include "ns3/simulator.h"
@@ -11,6 +12,7 @@
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("FastDsssPhy");
 NS_OBJECT_ENSURE_REGISTERED(FastDsssPhy);
 
 namespace
@@ -92,6 +94,7 @@ FastDsssPhy::FindPeers()
 void
 FastDsssPhy::StartTx(Ptr<const WifiPpdu> ppdu)
 {
+    NS_LOG_INFO("Sends PPDU " << ppdu->GetUid());
     m_receiver->CancelAllEvents();
     m_signalTransmissionCb(ppdu, ppdu->GetTxVector());
 

@@ -5,6 +5,7 @@
 #include "ns3/boolean.h"
 #include "ns3/double.h"
 #include "ns3/inet-socket-address.h"
+#include "ns3/log.h"
 #include "ns3/node.h"
 #include "ns3/simulator.h"
 #include "ns3/udp-header.h"
@@ -17,6 +18,7 @@
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("GeoBeaconing");
 NS_OBJECT_ENSURE_REGISTERED(GeoBeaconing);
 
 TypeId
@@ -130,6 +132,7 @@ GeoBeaconing::GetNeighbours()
 void
 GeoBeaconing::Forget(uint32_t node)
 {
+    NS_LOG_INFO("Forgets the neighbour " << node);
     m_table.Remove(node);
 }
 
@@ -154,6 +157,7 @@ GeoBeaconing::GetSectorUnit() const
 void
 GeoBeaconing::Send()
 {
+    NS_LOG_INFO("A beacon is due");
     const Vector here = m_mobility->GetPosition();
     GeoBeaconHeader beacon;
     beacon.position = GeoPosition(here);

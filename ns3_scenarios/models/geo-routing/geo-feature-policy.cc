@@ -2,6 +2,7 @@
 
 #include "ns3/abort.h"
 #include "ns3/double.h"
+#include "ns3/log.h"
 #include "ns3/simulator.h"
 #include "ns3/uinteger.h"
 
@@ -12,6 +13,7 @@
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("GeoFeaturePolicy");
 NS_OBJECT_ENSURE_REGISTERED(GeoFeaturePolicy);
 
 namespace
@@ -135,6 +137,7 @@ GeoFeaturePolicy::Describe(const GeoHop& hop, std::size_t index) const
 std::optional<std::size_t>
 GeoFeaturePolicy::Choose(const GeoHop& hop)
 {
+    NS_LOG_INFO("Chooses a next hop");
     NS_ABORT_MSG_IF(m_chooser.IsNull(), "GeoFeaturePolicy needs SetChooser()");
     MarkVisited(hop.header.state, hop.node);
     std::vector<GeoCandidate> candidates;

@@ -1,6 +1,7 @@
 #include "ns3_scenarios/models/geo-routing/geo-routing-protocol.h"
 
 #include "ns3/ipv4-route.h"
+#include "ns3/log.h"
 #include "ns3/node.h"
 #include "ns3/output-stream-wrapper.h"
 #include "ns3/pointer.h"
@@ -15,6 +16,7 @@
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("GeoRoutingProtocol");
 NS_OBJECT_ENSURE_REGISTERED(GeoRoutingProtocol);
 
 namespace
@@ -274,6 +276,7 @@ GeoRoutingProtocol::RouteInput(Ptr<const Packet> packet,
 void
 GeoRoutingProtocol::Forward(Held held, bool afterLinkFailure, const UnicastForwardCallback& forward)
 {
+    NS_LOG_INFO("Routes packet " << held.payload->GetUid() << (afterLinkFailure ? " again" : ""));
     if (m_interface == LOOPBACK)
     {
         m_dropTrace(held.payload, DEAD_END);
@@ -281,6 +284,7 @@ GeoRoutingProtocol::Forward(Held held, bool afterLinkFailure, const UnicastForwa
     }
     if (held.geo.hops >= m_hopLimit)
     {
+        NS_LOG_INFO("Drops it at the hop limit");
         m_dropTrace(held.payload, HOP_LIMIT);
         return;
     }
@@ -382,6 +386,7 @@ GeoRoutingProtocol::NotifyDroppedMpdu(WifiMacDropReason reason, Ptr<const WifiMp
     {
         return;
     }
+    NS_LOG_INFO("The link to " << held->nextHop << " failed");
     m_linkFailureTrace(held->payload, held->nextHop);
     // The MAC is still busy with the failed frame.
     Simulator::ScheduleNow(&GeoRoutingProtocol::Forward,

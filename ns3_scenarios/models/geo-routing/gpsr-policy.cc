@@ -1,5 +1,7 @@
 #include "ns3_scenarios/models/geo-routing/gpsr-policy.h"
 
+#include "ns3/log.h"
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -8,6 +10,7 @@
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("GpsrPolicy");
 NS_OBJECT_ENSURE_REGISTERED(GpsrPolicy);
 
 namespace
@@ -189,6 +192,7 @@ GpsrPolicy::GetTypeId()
 std::optional<std::size_t>
 GpsrPolicy::Choose(const GeoHop& hop)
 {
+    NS_LOG_INFO("Chooses a next hop");
     Perimeter state;
     std::memcpy(&state, hop.header.state.data(), sizeof(state));
     const Vector destination = hop.header.destination.Get();

@@ -2,6 +2,7 @@
 
 #include "ns3/double.h"
 #include "ns3/enum.h"
+#include "ns3/log.h"
 #include "ns3/lr-wpan-spectrum-value-helper.h"
 #include "ns3/non-communicating-net-device.h"
 #include "ns3/simulator.h"
@@ -13,6 +14,7 @@
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("Jammer");
 NS_OBJECT_ENSURE_REGISTERED(Jammer);
 
 constexpr double JAMMER_DUTY_CYCLE = 0.99;
@@ -193,6 +195,7 @@ Jammer::Radiate()
             // Stopping cancels only the next burst.
             m_generators[channel]->Start();
             Simulator::Schedule(MicroSeconds(1), &WaveformGenerator::Stop, m_generators[channel]);
+            NS_LOG_INFO("Jams channel " << channel << " in slot " << m_slotIndex);
             m_burstTrace(channel);
         }
     }

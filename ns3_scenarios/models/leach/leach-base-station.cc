@@ -1,5 +1,6 @@
 #include "leach-base-station.h"
 
+#include "ns3/log.h"
 #include "ns3/simulator.h"
 
 #include <cstring>
@@ -7,6 +8,7 @@
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("LeachBaseStation");
 NS_OBJECT_ENSURE_REGISTERED(LeachBaseStation);
 
 TypeId
@@ -166,6 +168,7 @@ LeachBaseStation::OnReceive(uint16_t address, Ptr<Packet> payload)
         }
         if (frame.type == LeachFrame::AGGREGATE)
         {
+            NS_LOG_INFO("Has the aggregate of sensor " << sender);
             m_aggregateTrace(sender, frame.value, tainted);
         }
     }

@@ -6,6 +6,7 @@
 
 #include "ns3/double.h"
 #include "ns3/enum.h"
+#include "ns3/log.h"
 #include "ns3/simulator.h"
 #include "ns3/uinteger.h"
 
@@ -14,6 +15,7 @@
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("LeachNetwork");
 NS_OBJECT_ENSURE_REGISTERED(LeachNetwork);
 
 TypeId
@@ -134,6 +136,7 @@ LeachNetwork::AssignStreams(int64_t stream)
 void
 LeachNetwork::BeginRound(uint32_t round)
 {
+    NS_LOG_INFO("Round " << round << " begins");
     m_round = round;
     std::vector<bool> heads(m_sensors.size());
     if (m_protocol == LeachProtocol::LEACH && !m_election.IsNull())

@@ -5,12 +5,14 @@
 
 #include "ns3/boolean.h"
 #include "ns3/double.h"
+#include "ns3/log.h"
 
 #include <algorithm>
 
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("LeachSensor");
 NS_OBJECT_ENSURE_REGISTERED(LeachSensor);
 
 namespace
@@ -174,6 +176,7 @@ LeachSensor::Volunteer()
 void
 LeachSensor::BeginRound(bool elected)
 {
+    NS_LOG_INFO("Sensor " << m_id << (elected ? " is elected" : " is not elected"));
     m_assignment = m_network->GetTimetable().AssignDirect(m_id);
     if (m_setUp && IsAlive())
     {
@@ -249,6 +252,7 @@ LeachSensor::IsAlive()
         m_radio->Flush();
         m_radio->Sleep();
         std::ranges::for_each(m_batteries, &Battery::Disconnect);
+        NS_LOG_INFO("Sensor " << m_id << " dies");
         m_deathTrace(m_id);
     }
     return m_alive;

@@ -1,10 +1,14 @@
 #include "leach-set-up.h"
 
+#include "ns3/log.h"
+
 #include <algorithm>
 #include <cstring>
 
 namespace ns3
 {
+
+NS_LOG_COMPONENT_DEFINE("LeachSetUp");
 
 LeachDistributedSetUp::LeachDistributedSetUp(LeachSensor& sensor)
     : m_sensor(sensor),
@@ -72,6 +76,7 @@ LeachDistributedSetUp::AwaitTurn()
 void
 LeachDistributedSetUp::Announce(uint32_t rank, uint32_t heads)
 {
+    NS_LOG_INFO("Head " << rank << " of " << heads << " announces its schedule");
     const std::vector<LeachId> members(m_members.begin(), m_members.end());
     const auto& cluster = m_sensor.m_assignment = m_timetable.AssignHead(rank, heads, members);
     // Each frame stands alone, so a member needs only the one that names it.

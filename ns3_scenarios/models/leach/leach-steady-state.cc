@@ -1,11 +1,15 @@
 #include "leach-steady-state.h"
 
+#include "ns3/log.h"
+
 #include "leach-base-station.h"
 
 #include <algorithm>
 
 namespace ns3
 {
+
+NS_LOG_COMPONENT_DEFINE("LeachSteadyState");
 
 LeachSteadyState::LeachSteadyState(LeachSensor& sensor)
     : m_sensor(sensor),
@@ -53,6 +57,7 @@ LeachSteadyState::NoteFates(LeachFate fate)
 void
 LeachSteadyState::SendReading()
 {
+    NS_LOG_INFO("The reading of sensor " << m_sensor.m_id << " is due");
     if (m_sensor.m_watched && m_assignment.role == LeachAssignment::MEMBER)
     {
         if (!m_sensor.m_tamper.IsNull() && m_sensor.m_tamper(m_sensor.m_id))
@@ -86,6 +91,7 @@ LeachSteadyState::EndVerdictSlot()
 void
 LeachSteadyState::SendAggregate()
 {
+    NS_LOG_INFO("The aggregate of head " << m_sensor.m_id << " is due");
     const double joules =
         m_sensor.m_mergeEnergy * 8 * m_timetable.messageBytes * m_contents.readings.size();
     m_sensor.Debit(joules);

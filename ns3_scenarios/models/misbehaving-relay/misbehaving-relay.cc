@@ -2,6 +2,7 @@
 
 #include "ns3/double.h"
 #include "ns3/ipv4-route.h"
+#include "ns3/log.h"
 #include "ns3/simulator.h"
 
 #include <cmath>
@@ -9,6 +10,7 @@
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("MisbehavingRelay");
 NS_OBJECT_ENSURE_REGISTERED(MisbehavingRelay);
 
 TypeId
@@ -104,6 +106,7 @@ MisbehavingRelay::RouteInput(Ptr<const Packet> packet,
     }
     if (!hold)
     {
+        NS_LOG_INFO("Drops packet " << packet->GetUid());
         m_dropTrace(packet);
         return true;
     }
@@ -111,6 +114,7 @@ MisbehavingRelay::RouteInput(Ptr<const Packet> packet,
     {
         return m_inner->RouteInput(packet, header, idev, forward, multicast, deliver, fail);
     }
+    NS_LOG_INFO("Holds packet " << packet->GetUid() << " for " << hold->As(Time::MS));
     m_holdTrace(packet, *hold);
     Simulator::Schedule(*hold, [=, this] {
         if (!m_inner->RouteInput(packet, header, idev, forward, multicast, deliver, fail))

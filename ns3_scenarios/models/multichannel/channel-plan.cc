@@ -1,10 +1,12 @@
 #include "channel-plan.h"
 
+#include "ns3/log.h"
 #include "ns3/single-model-spectrum-channel.h"
 
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("ChannelPlan");
 NS_OBJECT_ENSURE_REGISTERED(ChannelPlan);
 
 TypeId
@@ -49,6 +51,7 @@ ChannelPlan::GetNumber(uint32_t channel)
 void
 ChannelPlan::Tune(Ptr<lrwpan::LrWpanPhy> phy, uint32_t channel) const
 {
+    NS_LOG_INFO("Tunes " << phy << " to channel " << channel);
     const auto medium = GetMedium(channel);
     if (phy->GetChannel() != medium)
     {

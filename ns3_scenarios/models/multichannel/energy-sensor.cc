@@ -2,6 +2,7 @@
 
 #include "ns3/double.h"
 #include "ns3/enum.h"
+#include "ns3/log.h"
 #include "ns3/lr-wpan-spectrum-value-helper.h"
 #include "ns3/simulator.h"
 
@@ -11,6 +12,7 @@
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("EnergySensor");
 NS_OBJECT_ENSURE_REGISTERED(EnergySensor);
 
 TypeId
@@ -102,6 +104,7 @@ EnergySensor::Measure(uint32_t band, Ptr<const SpectrumValue> psd)
             lrwpan::LrWpanSpectrumValueHelper::TotalAvgPower(psd, ChannelPlan::GetNumber(channel));
         const double error = m_errorDb > 0 ? m_errorDb * m_error->GetValue(0, 1) : 0;
         m_powerDbm[channel] = 10 * std::log10(watts) + 30 + error;
+        NS_LOG_INFO("Channel " << channel << " has " << m_powerDbm[channel] << " dBm");
     }
     if (end == m_plan->GetN())
     {

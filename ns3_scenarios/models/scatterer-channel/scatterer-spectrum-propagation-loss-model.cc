@@ -2,6 +2,7 @@
 
 #include "ns3/abort.h"
 #include "ns3/double.h"
+#include "ns3/log.h"
 #include "ns3/spectrum-signal-parameters.h"
 
 #include <array>
@@ -10,6 +11,7 @@
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("ScattererSpectrumPropagationLossModel");
 NS_OBJECT_ENSURE_REGISTERED(ScattererSpectrumPropagationLossModel);
 
 namespace
@@ -158,6 +160,7 @@ ScattererSpectrumPropagationLossModel::GetTypeId()
 void
 ScattererSpectrumPropagationLossModel::AddScatterer(const Vector& position)
 {
+    NS_LOG_INFO("Adds a scatterer at " << position);
     m_scatterers.push_back(position);
 }
 

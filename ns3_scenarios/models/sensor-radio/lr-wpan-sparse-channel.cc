@@ -1,6 +1,7 @@
 #include "lr-wpan-sparse-channel.h"
 
 #include "ns3/boolean.h"
+#include "ns3/log.h"
 #include "ns3/mobility-model.h"
 #include "ns3/net-device.h"
 #include "ns3/node.h"
@@ -16,6 +17,7 @@
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("LrWpanSparseChannel");
 NS_OBJECT_ENSURE_REGISTERED(LrWpanSparseChannel);
 
 namespace
@@ -140,6 +142,7 @@ LrWpanSparseChannel::Detach(uint32_t radio)
 void
 LrWpanSparseChannel::StartTx(Ptr<SpectrumSignalParameters> params)
 {
+    NS_LOG_INFO("A signal of " << params->duration.As(Time::US) << " begins");
     m_txSigParamsTrace(params);
     const Time now = Simulator::Now();
     const Time past = now - MicroSeconds(LONGEST_FLIGHT_US);

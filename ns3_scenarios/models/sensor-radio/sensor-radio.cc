@@ -1,6 +1,7 @@
 #include "sensor-radio.h"
 
 #include "ns3/double.h"
+#include "ns3/log.h"
 #include "ns3/lr-wpan-csmaca.h"
 #include "ns3/mobility-model.h"
 #include "ns3/node.h"
@@ -9,6 +10,7 @@
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("SensorRadio");
 NS_OBJECT_ENSURE_REGISTERED(SensorRadio);
 
 namespace
@@ -260,6 +262,7 @@ SensorRadio::Dispatch()
     request.m_dstPanId = PAN_ID;
     request.m_dstAddr = Mac16Address(frame.to);
     request.m_txOptions = frame.access == Access::CSMA_ACK ? lrwpan::TX_OPTION_ACK : 0;
+    NS_LOG_INFO("Sends " << frame.payload->GetSize() << " bytes to " << frame.to);
     m_addressee = frame.to;
     m_sending = true;
     PowerUp();
@@ -314,6 +317,7 @@ SensorRadio::OnRxBegin(Ptr<const Packet> frame)
     {
         m_signalDbm = m_phy->GetCurrentSignalPsd();
     }
+    NS_LOG_INFO("Locks on to a frame of " << bytes << " bytes");
     m_frameRxTrace(bytes);
 }
 

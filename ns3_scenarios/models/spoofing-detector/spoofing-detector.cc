@@ -2,12 +2,14 @@
 
 #include "ns3/abort.h"
 #include "ns3/enum.h"
+#include "ns3/log.h"
 
 #include <numeric>
 
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("SpoofingDetector");
 NS_OBJECT_ENSURE_REGISTERED(SpoofingDetector);
 
 ChannelSignature::ChannelSignature(const ComplexMatrixArray& response)
@@ -114,6 +116,7 @@ SpoofingDetector::Preview(double threshold) const
 std::vector<SpoofingDetector::Verdict>
 SpoofingDetector::Judge(double threshold)
 {
+    NS_LOG_INFO("Judges the frames with the threshold " << threshold);
     const auto [verdicts, latest] = Walk(threshold);
     m_reference = *latest;
     m_held.clear();

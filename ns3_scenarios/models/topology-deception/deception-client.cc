@@ -1,10 +1,12 @@
 #include "ns3_scenarios/models/topology-deception/deception-client.h"
 
+#include "ns3/log.h"
 #include "ns3/simulator.h"
 
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("DeceptionClient");
 NS_OBJECT_ENSURE_REGISTERED(DeceptionClient);
 
 TypeId
@@ -61,6 +63,7 @@ DeceptionClient::DoInitialize()
 void
 DeceptionClient::SendRequest()
 {
+    NS_LOG_INFO("Sends a request");
     m_requestTrace();
     m_port->Send({DeceptionHeader::REQUEST, m_sequence++}, m_service, DeceptionPort::SERVICE);
     m_next = Simulator::Schedule(m_interval, &DeceptionClient::SendRequest, this);
@@ -71,6 +74,7 @@ DeceptionClient::Receive(const DeceptionPort::Datagram& datagram)
 {
     if (datagram.message.GetKind() == DeceptionHeader::RESPONSE)
     {
+        NS_LOG_INFO("Has a response");
         m_responseTrace();
     }
     else if (datagram.message.GetKind() == DeceptionHeader::NOTICE)

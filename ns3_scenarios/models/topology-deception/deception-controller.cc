@@ -2,12 +2,14 @@
 
 #include "ns3/abort.h"
 #include "ns3/ipv4-routing-table-entry.h"
+#include "ns3/log.h"
 #include "ns3/simulator.h"
 #include "ns3/uinteger.h"
 
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("DeceptionController");
 NS_OBJECT_ENSURE_REGISTERED(DeceptionController);
 
 namespace
@@ -87,6 +89,7 @@ DeceptionController::Install(const DeceptionTopology& topology)
 void
 DeceptionController::Flip(uint32_t decoys)
 {
+    NS_LOG_INFO("Changes the layout, with " << decoys << " decoys");
     NS_ABORT_MSG_UNLESS(decoys < m_poolSize, "The pool is too small for " << decoys << " decoys");
     Withdraw();
     Draw(decoys);

@@ -1,8 +1,11 @@
 #include "ns3_scenarios/models/topology-deception/deception-host.h"
 
+#include "ns3/log.h"
+
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("DeceptionHost");
 NS_OBJECT_ENSURE_REGISTERED(DeceptionHost);
 
 TypeId
@@ -59,6 +62,7 @@ DeceptionHost::Receive(const DeceptionPort::Datagram& datagram)
     case STRIKE:
         if (HasToken(value))
         {
+            NS_LOG_INFO("Is struck by " << datagram.source);
             m_struckTrace();
         }
         break;

@@ -1,12 +1,14 @@
 #include "ns3_scenarios/models/topology-deception/network-scanner.h"
 
 #include "ns3/boolean.h"
+#include "ns3/log.h"
 #include "ns3/simulator.h"
 #include "ns3/uinteger.h"
 
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("NetworkScanner");
 NS_OBJECT_ENSURE_REGISTERED(NetworkScanner);
 
 TypeId
@@ -149,6 +151,7 @@ NetworkScanner::Receive(const DeceptionPort::Datagram& datagram)
     }
     else if (kind == DeceptionHeader::REFUSAL)
     {
+        NS_LOG_INFO("Finds that " << datagram.source << " is a decoy");
         m_decoyTrace(datagram.source);
     }
 }
@@ -206,6 +209,7 @@ void
 NetworkScanner::FinishTrace(Tracer& tracer)
 {
     tracer.busyUntil = Simulator::Now();
+    NS_LOG_INFO("Has mapped the path to " << tracer.target);
     m_mappedTrace(tracer.target, tracer.routers);
     if (m_examinationTime.IsZero())
     {

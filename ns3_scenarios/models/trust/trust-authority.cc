@@ -2,6 +2,7 @@
 
 #include "ns3/double.h"
 #include "ns3/ipv4.h"
+#include "ns3/log.h"
 #include "ns3/packet.h"
 #include "ns3/simulator.h"
 #include "ns3/uinteger.h"
@@ -12,6 +13,7 @@
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("TrustAuthority");
 NS_OBJECT_ENSURE_REGISTERED(TrustAuthority);
 
 TypeId
@@ -142,6 +144,7 @@ TrustAuthority::Score(uint32_t node, double score)
     {
         scores.pop_front();
     }
+    NS_LOG_INFO("Scores node " << node << " with " << score);
     m_scoreTrace(node, score);
 }
 

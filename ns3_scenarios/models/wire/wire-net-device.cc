@@ -2,12 +2,14 @@
 
 #include "ns3/abort.h"
 #include "ns3/boolean.h"
+#include "ns3/log.h"
 #include "ns3/node.h"
 #include "ns3/simulator.h"
 
 namespace ns3
 {
 
+NS_LOG_COMPONENT_DEFINE("WireNetDevice");
 NS_OBJECT_ENSURE_REGISTERED(WireNetDevice);
 
 TypeId
@@ -42,6 +44,7 @@ WireNetDevice::Join(Ptr<Node> first, Ptr<Node> second, DataRate rate, Time delay
 bool
 WireNetDevice::Send(Ptr<Packet> packet, const Address&, uint16_t protocol)
 {
+    NS_LOG_INFO("Sends " << packet->GetSize() << " bytes");
     constexpr uint32_t PPP_BYTES = 2;
     const Time now = Simulator::Now();
     m_busyUntil = Max(m_busyUntil, now) + m_byteTime * (packet->GetSize() + PPP_BYTES);
