@@ -23,7 +23,7 @@ agent with ground truth gets no rank. The last column names the version of netdu
 """
 
 
-def runs_of(scenario: str, task: Task) -> list[Run]:
+def _runs_of(scenario: str, task: Task) -> list[Run]:
     params = json.loads(json.dumps(dict(task.params)))
     runs = [
         run
@@ -40,8 +40,11 @@ def published_scores(scenario: str, task: Task) -> bench_scores.Scores:
     if scenario not in registry.SCENARIOS or not task.published_in:
         return {}
     if task.pool:
-        return bench_scores.of_duel(task, published_duel(scenario))
-    return bench_scores.of_runs(task, runs_of(scenario, task))
+        duel = published_duel(scenario)
+        is_current = duel["request"]["attackers"] == [*task.pool]
+        return bench_scores.of_duel(task, duel) if is_current else {}
+    runs = _runs_of(scenario, task)
+    return bench_scores.of_runs(task, runs) if runs else {}
 
 
 def markdown() -> str:

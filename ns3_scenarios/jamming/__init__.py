@@ -9,6 +9,7 @@ from gymnasium import spaces
 from netduel.bridge.message import Message
 from netduel.interface import ATTACKER, DEFENDER, Ask, AtLeast, Outcome, Role
 from netduel.ns3_scenarios.jamming.params import JammingParams
+from netduel.ns3_scenarios.jamming.tasks import TASKS
 from netduel.ns3_scenarios.runtime.measure import Measure, amount, share
 from netduel.ns3_scenarios.runtime.scenario import (
     Asks,
@@ -19,7 +20,6 @@ from netduel.ns3_scenarios.runtime.scenario import (
     Series,
     unread_unless,
 )
-from netduel.ns3_scenarios.runtime.task import Task
 
 WINDOW_SLOTS = 200
 
@@ -46,18 +46,7 @@ class Jamming(Scenario[JammingParams]):
         "switch_share": share("Share of slots with a change of channel"),
         "mean_reward": Measure("Reward per slot", high=1, better="higher"),
     }
-    tasks: ClassVar = {
-        "paper": Task(
-            version=1,
-            asks="How often do two users get through the paper's sweep while they learn?",
-            metric="train.success_rate",
-            floor="random",
-            ceiling="oracle",
-            steps=15_000,
-            eval_steps=5_000,
-            published_in="sweep",
-        )
-    }
+    tasks: ClassVar = TASKS
     handover: ClassVar = {ATTACKER: {"jammer": "agent"}}
 
     def results_version(self) -> int:

@@ -8,10 +8,13 @@ import pytest
 import netduel
 from netduel import registry
 from netduel.experiments.plans import bench, bench_scores
+from netduel.experiments.plans.duel import Duel
+from netduel.experiments.plans.duel_file import compose
 from netduel.experiments.runner import run_plan
+from netduel.external.paths import from_here
 from netduel.interface import UserError
 from netduel.store import identity
-from netduel.studies import leaderboard
+from netduel.studies import catalogue, leaderboard, reproduction
 
 ROOT = Path(__file__).parents[2]
 STICKY = f"{ROOT}/examples/sticky.py:Sticky"
@@ -107,17 +110,18 @@ def test_an_entry_cannot_change_the_task(scenario, agent, values, message):
 
 
 @pytest.mark.parametrize("scenario", registry.SCENARIOS)
-def test_the_published_runs_have_their_tasks_settings(scenario):
+def test_the_studies_campaigns_have_their_tasks_settings(scenario):
     for task in registry.scenario(scenario).tasks.values():
-        if task.published_in and not task.pool:
-            entrant = bench.enter(scenario, task.floor, None, {}, False)[0]
-            planned = {
-                (job.run.label, job.seed): dataclasses.replace(job.run, seed=job.seed)
-                for job in bench.plan_of(entrant, task).jobs
-            }
-            runs = {(r.spec.label, r.spec.seed): r for r in leaderboard.runs_of(scenario, task)}
-            for key, spec in planned.items():
-                assert not identity.changes(runs[key].spec, spec)
+        ours = bench.plan_of(bench.enter(scenario, task.floor, None, {}, False)[0], task)
+        if task.pool:
+            theirs = Duel(compose(scenario, catalogue.duels(), False, {}), from_here)
+        else:
+            theirs = reproduction.campaigns_of(scenario, False)[task.published_in]
+        published = {(*job.labels, job.stage, job.seed): job.options[0] for job in theirs.jobs}
+        for job in ours.jobs:
+            assert not identity.changes(
+                published[(*job.labels, job.stage, job.seed)], job.options[0]
+            )
 
 
 def test_the_leaderboard_is_that_of_the_shipped_results():

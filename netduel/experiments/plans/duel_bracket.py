@@ -92,7 +92,8 @@ class Bracket:
         self.online = {
             defender.label: {attacker.label: self._online(defender, attacker) for attacker in pool}
             for defender in self.defenders
-            if defender.trained_by and request.online
+            if request.online
+            if defender.trained_by or resolver.agent(DEFENDER, defender.use).kind.learns_online
         }
 
     def _entrants(self, role: str, uses: list[str]) -> list[Contestant]:
