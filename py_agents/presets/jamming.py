@@ -39,6 +39,10 @@ PRESETS = {
     "follow": Preset("Moves with the jammer's rotation; no training.", "jamming_rules:Follow"),
     "cycle": Preset("A fixed hopping pattern.", "jamming_rules:Cycle", trains=False),
     "keyed": Preset("Hops on a secret permutation that all users share.", "jamming_rules:Keyed"),
+    "robust": Preset(
+        "Ours: keyed hopping that follows a forecast while that pays.",
+        "robust_hopping:RobustHopping",
+    ),
     "oracle": Preset("Upper bound: knows the pattern and coordinates.", "jamming_rules:Oracle"),
     "dqn-fast": Preset(
         "The DQN jammer at five times its learning rate.",
