@@ -34,16 +34,17 @@ def test_a_learner_breaks_a_fixed_pattern_and_gains_nothing_on_uniform_hopping(c
     done = cli("duel", "jamming", *cast, *lengths, "--out=duel")
     assert done.returncode == 0, done.stderr
     results = json.loads((tmp_path / "duel" / "duel.json").read_text())
-    cycle, uniform = results["defenders"]
+    cycle, uniform, keyed = results["defenders"]
     assert results["reference"]["value"] == pytest.approx(2 / 3)
     assert cycle["scripted"]["mean"] == pytest.approx(2 / 3, abs=0.001)
     assert cycle["worst"]["attacker"] == "dqn/cycle" and cycle["worst"]["mean"] < 0.1
     assert cycle["gap"]["mean"] == pytest.approx(2 / 3 - cycle["worst"]["mean"], abs=0.001)
     assert uniform["scripted"]["mean"] == pytest.approx(5 / 9, abs=0.025)
     assert min(uniform["own"]["mean"], uniform["worst"]["mean"]) > 5 / 9 - 0.025
-    assert (cycle["verdict"], uniform["verdict"], cycle["online"]) == ("worse", None, None)
-    assert [*results["cross_play"]["random"]] == ["sweep", "dqn/cycle", "dqn/random"]
-    assert len(netduel.load_runs(tmp_path / "duel")) == 2 * 3 * 2
+    assert (cycle["verdict"], keyed["verdict"], cycle["online"]) == ("worse", None, None)
+    assert keyed["worst"]["mean"] == pytest.approx(2 / 3, abs=0.025)
+    assert [*results["cross_play"]["random"]] == ["sweep", "dqn/cycle", "dqn/random", "dqn/keyed"]
+    assert len(netduel.load_runs(tmp_path / "duel")) == 3 * 4 * 2
     assert "from one side only" in (tmp_path / "duel" / "report.html").read_text()
     assert (tmp_path / "duel" / "figures" / "cross-play.pdf").exists()
 
@@ -80,7 +81,7 @@ def test_the_verdict_takes_each_defender_as_it_is_deployed(tmp_path):
     plan = duel(agents=["dqn", "oracle"], seeds=3)
     run_plan(plan, tmp_path)
     rows = {row["defender"]: row for row in plan.results(finished_in(tmp_path))["defenders"]}
-    safe, learner = rows["random"]["worst"]["seeds"], rows["dqn/sweep"]
+    safe, learner = rows["keyed"]["worst"]["seeds"], rows["dqn/sweep"]
     assert (learner["deployed"], rows["oracle"]["deployed"]) == ("online", "frozen")
     for row, worst in ((learner, learner["online"]["worst"]), (rows["oracle"],) * 2):
         test = stats.ttest_rel(worst.get("worst", worst)["seeds"], safe)
@@ -133,6 +134,7 @@ def test_a_learner_that_saves_nothing_cannot_be_frozen(tmp_path):
 def test_the_published_duels_are_those_of_this_code(scenario):
     root = Path(__file__).parents[2]
     results = published_duel(scenario)
-    assert results["scenario"]["version"] == registry.scenario(scenario).version
+    kind = registry.scenario(scenario)
+    assert results["scenario"]["version"] == kind(kind.Params()).results_version()
     assert not results["request"]["preview"]
     assert DuelReport(results).markdown() in (root / "docs" / "duels.md").read_text()

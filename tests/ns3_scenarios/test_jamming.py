@@ -1,4 +1,5 @@
 import contextlib
+import itertools
 import shutil
 import subprocess
 
@@ -101,6 +102,55 @@ def test_the_phy_decides_whether_a_jammed_frame_survives(margin_db, low, high):
     assert low <= np.mean([reward for *_, reward in runs]) <= high
 
 
+def on_one_channel(count, pairs, **params):
+    """Each user's share of ACKs, with the jammer far away."""
+    field = {"layout": "field", "positions": [*itertools.chain(*pairs), [9000, 9000]]}
+    runs = slots(count, lambda t: [1] * len(pairs), users=len(pairs), **field, **params)
+    return np.mean([reward for *_, reward in runs], axis=0)
+
+
+def test_distant_pairs_share_a_channel():
+    assert on_one_channel(200, [([0, 0], [-1, 0]), ([200, 0], [201, 0])]).tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_stronger_frame_wins_whatever_its_users_number(order):
+    near, far = ([0, 2], [0, 0]), ([20, 0], [1, 0])
+    assert on_one_channel(50, [near, far][::order])[::order].tolist() == [1, 0]
+
+
+def test_nobody_counts_the_ack_of_another_pair():
+    pairs = {"layout": "field", "positions": [[20, 0], [21, 0], [0, 0], [5000, 0], [9000, 9000]]}
+    # The second user's pauses bring every difference between two counters about.
+    runs = slots(800, lambda t: [1, t % 3 > 0], **pairs)
+    assert np.sum([reward for *_, reward in runs], axis=0).tolist() == [800, 0]
+
+
+@pytest.mark.parametrize("fading", [{}, {"fading_m": 1}])
+def test_the_users_of_a_symmetric_layout_fare_alike(fading):
+    turns = np.exp(2j * np.pi * np.arange(3) / 3)
+    # Without fading, all receivers stand in the middle, so that every contest is a tie.
+    ends = [(20 * turn, 5 * turn * bool(fading)) for turn in turns]
+    pairs = [[[point.real, point.imag] for point in pair] for pair in ends[: 3 if fading else 2]]
+    shares = on_one_channel(1500, pairs, **fading)
+    assert shares.min() > 0.1
+    assert all(within_four_errors(share, shares.mean(), 1500) for share in shares)
+
+
+def test_a_radio_that_hears_one_channel_learns_nothing_of_the_others():
+    for slot, (action, busy, _) in enumerate(slots(200, sensing="one")):
+        free = (np.arange(6) - 2 * slot) % 6 >= 2
+        assert (~busy == (free & (np.arange(1, 7) == action[:, None]))).all()
+
+
+def test_runs_keep_the_earlier_version_only_where_its_results_hold(play):
+    versions = [
+        play("jamming", "random", 0, 5, **params)[1]["scenario"]["version"]
+        for params in ({"users": 3}, {"fading_m": 1}, {"cross_loss_db": 70})
+    ]
+    assert versions == [1, 2, 2]
+
+
 def test_only_a_change_of_channel_costs():
     actions = [3, 3, 0, 3, 4, 0, 5]
     runs = slots(7, lambda t: [actions[t]], users=1, jammed=0, switch_cost=0.25)
@@ -143,7 +193,7 @@ def test_golden_result(play):
     _, record = play("jamming", "follow", eval_steps=1000, users=3, change_every=300, **hard)
     metrics = record["metrics"]["eval"]
     counts = [round(3000 * metrics[name]) for name in ("success_rate", "jammed_share")]
-    assert (record["scenario"]["version"], counts) == (1, [1779, 1115])
+    assert (record["scenario"]["version"], counts) == (2, [1868, 1027])
 
 
 def test_a_jamming_agent_jams_what_it_names_and_is_paid_for_what_it_hears():

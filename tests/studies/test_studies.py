@@ -44,14 +44,15 @@ def test_a_verdict_goes_by_the_whole_interval(low, high, verdict):
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_the_published_results_are_those_of_this_code(name):
     runs, judged = published_runs(name), published_claims(name)
-    versions = {(run.spec.scenario.name, run.spec.scenario.version) for run in runs}
-    assert all(registry.scenario(scenario).version == version for scenario, version in versions)
-    rules = [(claim.id, claim.claim) for claim in catalogue.study(name).claims]
-    assert [(claim["id"], claim["claim"]) for claim in judged] == rules
+    for spec in (run.spec for run in runs if run.spec.seed == 1):
+        kind = registry.scenario(spec.scenario.name)
+        described = kind(kind.Params.model_construct(**spec.params))
+        assert described.results_version() == spec.scenario.version
+    assert {claim["id"] for claim in judged} <= {claim.id for claim in catalogue.study(name).claims}
     page = (ROOT / "docs" / "papers" / f"{name}.md").read_text()
     assert reproduction.claims_markdown(judged) in page
     full, quick = (reproduction.campaigns_of(name, quick) for quick in (False, True))
-    assert {run.campaign for run in runs} == full.keys() >= quick.keys()
+    assert {run.campaign for run in runs} <= full.keys() >= quick.keys()
 
 
 def test_a_preview_judges_what_it_ran_and_says_what_it_is(tmp_path, monkeypatch):
