@@ -36,7 +36,7 @@ target_include_directories(ns3 SYSTEM INTERFACE ${NS3_DIR}/include)
 target_compile_definitions(ns3 INTERFACE NS3_ASSERT_ENABLE NS3_LOG_ENABLE)
 target_link_options(ns3 INTERFACE LINKER:--as-needed)
 foreach(module core network mobility propagation antenna spectrum lr-wpan energy stats internet
-               traffic-control point-to-point csma applications wifi aodv olsr flow-monitor
+               traffic-control point-to-point csma applications wifi aodv olsr dsdv dsr flow-monitor
                internet-apps sixlowpan)
   target_link_libraries(ns3 INTERFACE ${NS3_DIR}/lib64/libns3.44-${module}.so)
 endforeach()

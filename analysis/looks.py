@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-# Seaborn's and Paul Tol's palettes for colour-blind readers. Built-in agents have the first ten.
+# Seaborn's and Paul Tol's palettes for colour-blind readers. Users' agents take the last ten.
 _COLOURS = [
     *("#0173b2", "#d55e00", "#029e73", "#cc78bc", "#de8f05"),
     *("#56b4e9", "#a9703c", "#882255", "#7f7f7f", "#000000"),

@@ -42,7 +42,7 @@ class Preset:
     title: str | None = None
     """Its name in figures and tables, if that is not its name on the command line."""
     look: int | None = None
-    """From 0 to 9, its colour and marker in every figure. Other agents' follow from their names."""
+    """From 0 to 19, its colour and marker in every figure. If unset, they follow from its name."""
 
     def playing(self, role: str) -> Preset | None:
         if role == ATTACKER and self.as_attacker:

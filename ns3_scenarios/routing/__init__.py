@@ -1,6 +1,5 @@
-"""The routing scenario: its role, messages and rewards."""
+"""The routing scenario: its roles, messages and rewards."""
 
-import math
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, ClassVar
@@ -9,13 +8,21 @@ import numpy as np
 from gymnasium import spaces
 
 from netduel.bridge.message import Message
-from netduel.interface import DEFENDER, Ask, Outcome, Phase, Role, UserError
+from netduel.interface import ATTACKER, DEFENDER, Ask, Outcome, Phase, Role, UserError
+from netduel.ns3_scenarios.routing.droppers import Droppers
 from netduel.ns3_scenarios.routing.metrics import FATES, MEASURES, summarise
 from netduel.ns3_scenarios.routing.movement import Movement, read_movement
-from netduel.ns3_scenarios.routing.params import MAX_NODES, RoutingParams
+from netduel.ns3_scenarios.routing.params import (
+    MAX_DSR_NODES,
+    MAX_NODES,
+    MIXED,
+    RoutingParams,
+    reach_m,
+)
 from netduel.ns3_scenarios.routing.presence import Absence, Presence, first_pair_s
 from netduel.ns3_scenarios.runtime.scenario import (
     Asks,
+    DuelScore,
     Metrics,
     Outcomes,
     Scenario,
@@ -26,6 +33,7 @@ from netduel.ns3_scenarios.runtime.scenario import (
 ROWS = 64
 FEATURES = ("trust", "progress", "distance", "two_hop_progress", "straightness")
 COLUMNS = (*FEATURES, "link_lifetime_s", "neighbour", "node", "destination", "time_s")
+WATCHDOG_COLUMNS = ("forwarded", "missed", "beacon_distance", "signal_distance", "beacon_age_s")
 ENDINGS = ("", "onward", "handed_over", "dead_end", "timeout", "link_failed", "never_sent")
 """In the order of `Ending` in decisions.h."""
 LAST_HOP_COST = 0.99
@@ -44,7 +52,7 @@ class Routing(Scenario[RoutingParams]):
     headline = ("delivery_ratio", "mean_delay_s", "control_bytes_per_node_s", "mean_hops")
     curves = ("delivered",)
     measures: ClassVar = MEASURES
-    handover: ClassVar = {DEFENDER: {"protocol": "agent"}}
+    handover: ClassVar = {DEFENDER: {"protocol": "agent"}, ATTACKER: {"attack": "agent"}}
     has_views = False
 
     @cached_property
@@ -79,9 +87,16 @@ class Routing(Scenario[RoutingParams]):
         return found
 
     def program_settings(self) -> dict[str, Any]:
-        settings = self.params.model_dump() | self.params_from_files()
-        return settings | {
-            "abnormal_nodes": math.floor(settings["abnormal_share"] * settings["nodes"] + 0.5),
+        p = self.params.model_copy(update=self.params_from_files())
+        if p.abnormal_among(p.nodes) > p.nodes or (p.protocol == "dsr" and p.nodes > MAX_DSR_NODES):
+            raise UserError(
+                f"These parameters do not fit the {p.nodes} nodes of {p.movement_file}."
+            )
+        return p.model_dump() | {
+            "abnormal_nodes": p.abnormal_among(p.nodes),
+            "attacks": [*MIXED] if p.attack == "mixed" else [p.attack] if p.attack else [],
+            "has_watchdogs": p.trust == "watchdog",
+            "reach_m": reach_m(p),
             "movement": self._movement and "\n".join(self._movement.lines),
             "absences": self._absences,
             "fates": FATES,
@@ -89,24 +104,43 @@ class Routing(Scenario[RoutingParams]):
 
     def unread_params(self) -> dict[str, str]:
         p = self.params
-        asks, drawn = p.protocol == "agent", not p.movement_file
-        geographic = asks or p.protocol == "gpsr"
+        asks, drawn, attack = p.protocol == "agent", not p.movement_file, p.attack
         of_agents = ("trust_weight", "loss_penalty", "train_ideal_beacons")
+        lies = p.is_geographic and attack in ("false-position", "black-hole", "mixed")
         return (
             unread_unless(p.mobility == "gauss-markov", "mobility=gauss-markov", "height_m")
-            | unread_unless(drawn, "movement_file unset", "min_speed_mps", "max_speed_mps")
+            | unread_unless(p.mobility == "waypoint", "mobility=waypoint", "pause_s")
+            | unread_unless(
+                p.max_speed_mps, "max_speed_mps above 0", "mobility", "height_m", "pause_s"
+            )
+            | unread_unless(
+                drawn, "movement_file unset", "min_speed_mps", "max_speed_mps", "pause_s"
+            )
             | unread_unless(not drawn, "a movement_file", "movement_kind")
             | unread_unless(drawn or asks, "movement_file unset", "area_m")
             | unread_unless(not p.ideal_beacons, "ideal_beacons=false", "train_ideal_beacons")
+            | unread_unless(not p.path_loss_exponent, "path_loss_exponent unset", "fast_phy")
+            | unread_unless(p.malicious is None, "malicious unset", "abnormal_share")
+            | unread_unless(attack, "an attacker", "attack_strength", "hold_s")
+            | unread_unless(attack and attack != "agent", "a scripted attacker", "drop_rate")
+            | unread_unless(
+                attack in ("on-off", "mixed"), "the attacker on-off", "cycle_s", "on_share"
+            )
+            | unread_unless(attack == "flooding", "the attacker flooding", "flood_hz")
+            | unread_unless(lies, "an attacker that beacons a false position", "lie_m")
             | unread_unless(asks, "an agent that chooses the hops", *of_agents)
             | unread_unless(
-                geographic, "a geographic protocol", "hop_limit", "predict", "ideal_beacons"
+                p.is_geographic, "a geographic protocol", "hop_limit", "predict", "ideal_beacons"
             )
         )
 
+    def duel_score(self) -> DuelScore:
+        return DuelScore("delivery_ratio", safe="trust-score")
+
     def phases(self, steps: int, eval_steps: int) -> list[Phase]:
         self._refuse_an_empty_road(self.params.warm_up_s, eval_steps)
-        ideal = self.params.ideal_beacons or self.params.train_ideal_beacons
+        p = self.params
+        ideal = p.ideal_beacons or (p.train_ideal_beacons and not p.needs_frames)
         training = {"ideal_beacons": ideal, "warm_up_s": TRAINING_WARM_UP_S}
         return [
             Phase("train", True, steps, training, TRAINING_EPISODE_S),
@@ -124,18 +158,29 @@ class Routing(Scenario[RoutingParams]):
                 f"{from_s:g} to {from_s + seconds:g} s, so no packet would be measured. {advice}."
             )
 
+    @cached_property
+    def _droppers(self) -> Droppers | None:
+        p = self.params
+        nodes = self.params_from_files().get("nodes", p.nodes)
+        return Droppers(p.abnormal_among(nodes)) if p.attack == "agent" else None
+
     def roles(self) -> dict[str, Role]:
+        roles = {ATTACKER: self._droppers.role} if self._droppers else {}
         if self.params.protocol != "agent":
-            return {}
+            return roles
+        columns = (*COLUMNS, *(WATCHDOG_COLUMNS if self.params.trust == "watchdog" else ()))
         # One UAV decides at a time, so the role has one row whatever the size of the swarm.
-        candidates = spaces.Box(-np.inf, np.inf, (ROWS, len(COLUMNS)), np.float32)
+        candidates = spaces.Box(-np.inf, np.inf, (ROWS, len(columns)), np.float32)
         facts = {
-            "columns": {name: index for index, name in enumerate(COLUMNS)},
+            "columns": {name: index for index, name in enumerate(columns)},
             "features": slice(len(FEATURES)),
         }
-        return {DEFENDER: Role(1, candidates, spaces.Discrete(ROWS), facts)}
+        return {DEFENDER: Role(1, candidates, spaces.Discrete(ROWS), facts)} | roles
 
     def read(self, message: Message, last: bool) -> tuple[Asks, Outcomes]:
+        if self._droppers and message["attack_due"]:
+            ask, outcomes = self._droppers.read(message["relayed"])
+            return {ATTACKER: ask}, {ATTACKER: outcomes}
         asks = {}
         if due := int(message["decision"]):
             asks[DEFENDER] = Ask(due, message["candidates"].copy(), message["mask"].copy())
@@ -161,8 +206,10 @@ class Routing(Scenario[RoutingParams]):
         return np.array([-1 - self.params.trust_weight * (1 - trust) - costs[ending]])
 
     def write(self, actions: Mapping[str, np.ndarray], message: Message) -> None:
-        if actions:
+        if DEFENDER in actions:
             message["choice"] = actions[DEFENDER]
+        if self._droppers and ATTACKER in actions:
+            message["drop_rates"] = self._droppers.choose(actions[ATTACKER])
 
     def running_metric(self, means: Mapping[str, float]) -> Metrics:
         return {"delivery_ratio": means["delivered"]}

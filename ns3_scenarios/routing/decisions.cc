@@ -12,15 +12,19 @@ namespace routing
 
 using namespace ns3;
 
+constexpr double UNHEARD_RANGES = 2;
+
 Decisions::Decisions(netduel::Episode& episode,
                      const Settings& settings,
-                     Ptr<TrustAuthority> trust,
+                     const Reputation& reputation,
                      std::function<void()> exchange)
-    : m_trust(trust),
+    : m_settings(settings),
+      m_reputation(reputation),
+      m_columns(COLUMNS + settings.hasWatchdogs * WATCHDOG_COLUMNS),
       m_policy(CreateObject<GeoFeaturePolicy>()),
       m_exchange(std::move(exchange)),
       m_id(episode.AddObservation<int64_t>("decision")),
-      m_candidates(episode.AddObservation<float>("candidates", {1, ROWS, COLUMNS})),
+      m_candidates(episode.AddObservation<float>("candidates", {1, ROWS, m_columns})),
       m_mask(episode.AddObservation<bool>("mask", {1, ROWS})),
       m_outcome(episode.AddObservation<double>("outcome", {5})),
       m_choice(episode.AddAction<int64_t>("choice", {1}))
@@ -40,15 +44,18 @@ Decisions::GetPolicy() const
 void
 Decisions::Listen(const Swarm& swarm, Traffic& traffic)
 {
+    m_swarm = &swarm;
     TimeValue expected;
-    m_trust->GetAttribute("ExpectedHopTime", expected);
+    m_reputation.authority->GetAttribute("ExpectedHopTime", expected);
     m_expectedHopTime = expected.Get().GetSeconds();
 
     traffic.received.ConnectWithoutContext(Callback<void, PacketPtr>(
         [this](PacketPtr packet) { Report(packet->GetUid(), HANDED_OVER); }));
-    Connect<uint64_t, uint32_t>(m_trust, "PacketTimeout", [this](auto packet, auto node) {
-        Report(packet, HasChosen(packet, node) ? TIMEOUT : NEVER_SENT);
-    });
+    Connect<uint64_t, uint32_t>(m_reputation.authority,
+                                "PacketTimeout",
+                                [this](auto packet, auto node) {
+                                    Report(packet, HasChosen(packet, node) ? TIMEOUT : NEVER_SENT);
+                                });
     for (auto node = swarm.nodes.Begin(); node != swarm.nodes.End(); ++node)
     {
         const auto geo = (*node)->GetObject<GeoRoutingProtocol>();
@@ -74,7 +81,7 @@ Decisions::Ask(const GeoHop& hop, const std::vector<GeoCandidate>& candidates)
     {
         const auto& candidate = candidates[row];
         const uint32_t neighbour = hop.neighbours[candidate.neighbour].id;
-        const std::array<double, COLUMNS> values{m_trust->GetTrust(neighbour),
+        const std::array<double, COLUMNS> values{m_reputation.GetTrust(hop.node, neighbour),
                                                  candidate.progress,
                                                  candidate.distance,
                                                  candidate.twoHopProgress,
@@ -84,7 +91,23 @@ Decisions::Ask(const GeoHop& hop, const std::vector<GeoCandidate>& candidates)
                                                  double(hop.node),
                                                  double(hop.destination),
                                                  Simulator::Now().GetSeconds()};
-        std::ranges::copy(values, &m_candidates[row * COLUMNS]);
+        std::ranges::copy(values, &m_candidates[row * m_columns]);
+        if (m_settings.hasWatchdogs)
+        {
+            const auto& beacon = hop.neighbours[candidate.neighbour];
+            const auto& rating = m_reputation.GetRating(hop.node, neighbour);
+            // A neighbour that it knows only through a wormhole has never been heard.
+            const double ranges = std::isnan(rating.signalDbm)
+                                      ? UNHEARD_RANGES
+                                      : m_swarm->GetRangesOf(rating.signalDbm);
+            const std::array<double, WATCHDOG_COLUMNS> heard{
+                double(rating.forwarded),
+                double(rating.missed),
+                CalculateDistance(hop.position, beacon.position) / m_settings.range,
+                ranges,
+                (Simulator::Now() - beacon.heard).GetSeconds()};
+            std::ranges::copy(heard, &m_candidates[row * m_columns + COLUMNS]);
+        }
         m_mask[row] = !candidate.visited;
     }
     Close(hop.packet, ONWARD);
@@ -94,7 +117,10 @@ Decisions::Ask(const GeoHop& hop, const std::vector<GeoCandidate>& candidates)
     *m_outcome = NONE;
 
     const uint32_t chosen = hop.neighbours[candidates.at(*m_choice).neighbour].id;
-    m_open[hop.packet] = {m_count, chosen, m_trust->GetTrust(chosen), Simulator::Now()};
+    m_open[hop.packet] = {m_count,
+                          chosen,
+                          m_reputation.GetTrust(hop.node, chosen),
+                          Simulator::Now()};
     return *m_choice;
 }
 

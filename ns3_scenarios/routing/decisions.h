@@ -2,8 +2,7 @@
 #define NETDUEL_ROUTING_DECISIONS_H
 
 #include "ns3_scenarios/models/geo-routing/geo-feature-policy.h"
-#include "ns3_scenarios/models/trust/trust-authority.h"
-#include "ns3_scenarios/routing/traffic.h"
+#include "ns3_scenarios/routing/reputation.h"
 
 #include <functional>
 #include <unordered_map>
@@ -18,7 +17,7 @@ class Decisions
     /** `exchange` sends the message as it stands and waits for the reply. */
     Decisions(netduel::Episode& episode,
               const Settings& settings,
-              ns3::Ptr<ns3::TrustAuthority> trust,
+              const Reputation& reputation,
               std::function<void()> exchange);
 
     ns3::Ptr<ns3::GeoFeaturePolicy> GetPolicy() const;
@@ -46,7 +45,8 @@ class Decisions
     };
 
     static constexpr uint32_t ROWS = 64;
-    static constexpr uint32_t COLUMNS = 10; ///< As COLUMNS in __init__.py
+    static constexpr uint32_t COLUMNS = 10;         ///< As COLUMNS in __init__.py
+    static constexpr uint32_t WATCHDOG_COLUMNS = 5; ///< Likewise
 
     std::size_t Ask(const ns3::GeoHop& hop, const std::vector<ns3::GeoCandidate>& candidates);
     /** Writes the ending of the packet's open decision into the message, if it has one. */
@@ -54,7 +54,10 @@ class Decisions
     void Report(uint64_t packet, Ending ending);
     bool HasChosen(uint64_t packet, uint32_t node) const;
 
-    ns3::Ptr<ns3::TrustAuthority> m_trust;
+    const Settings& m_settings;
+    const Reputation& m_reputation;
+    const Swarm* m_swarm{nullptr};
+    const uint32_t m_columns;
     ns3::Ptr<ns3::GeoFeaturePolicy> m_policy;
     std::function<void()> m_exchange;
     std::unordered_map<uint64_t, Open> m_open; ///< By packet uid

@@ -21,7 +21,9 @@ Ledger::Ledger(const Settings& settings,
                netduel::Recording& recording,
                Report report)
     : m_settings(settings),
+      m_swarm(swarm),
       m_absences(swarm.absences),
+      m_isDsr(settings.protocol == "dsr"),
       m_recording(recording),
       m_report(std::move(report))
 {
@@ -35,6 +37,13 @@ Ledger::Ledger(const Settings& settings,
                     {*index, Simulator::Now(), from, to, swarm.GetBestChance(from, to), from});
                 ++m_underWay;
                 m_recording.Send(*index, from, to, packet->GetSize());
+                if (m_isDsr)
+                {
+                    m_entries.back().path = {from};
+                    m_entries.back().awaitsRoute = true;
+                    const Time past = Seconds(DEADLINE_SECONDS) + NanoSeconds(1);
+                    Simulator::Schedule(past, &Ledger::ReachDeadline, this, *index);
+                }
             }
         }));
     traffic.refused.ConnectWithoutContext(Callback<void, PacketPtr>([this](PacketPtr packet) {
@@ -44,10 +53,9 @@ Ledger::Ledger(const Settings& settings,
         }
     }));
     traffic.received.ConnectWithoutContext(Callback<void, PacketPtr>([this](PacketPtr packet) {
-        if (const auto entry = Find(packet))
+        if (const auto index = m_data.at(packet->GetUid()))
         {
-            entry->delay = Simulator::Now() - entry->sent;
-            Book(*entry, entry->delay <= Seconds(DEADLINE_SECONDS) ? "delivered" : "late");
+            Arrive(m_entries[*index]);
         }
     }));
     m_absences.changed.ConnectWithoutContext(
@@ -59,20 +67,22 @@ Ledger::Ledger(const Settings& settings,
         }));
     for (uint32_t id = 0; id < settings.nodes; ++id)
     {
-        Listen(id, swarm);
+        m_nodes[swarm.devices.Get(id)->GetAddress()] = id;
+        ListenAboveMac(id);
+        ListenToMac(id);
     }
 }
 
 void
-Ledger::Listen(uint32_t id, const Swarm& swarm)
+Ledger::ListenAboveMac(uint32_t id)
 {
-    const auto node = swarm.nodes.Get(id);
-    const auto device = DynamicCast<WifiNetDevice>(swarm.devices.Get(id));
+    const auto node = m_swarm.nodes.Get(id);
+    const auto device = m_swarm.devices.Get(id);
     const auto ip = node->GetObject<Ipv4L3Protocol>();
     const auto geo = node->GetObject<GeoRoutingProtocol>();
     const bool isGeographic = bool(geo);
 
-    const auto relay = node->GetObject<MisbehavingRelay>();
+    const auto relay = m_swarm.attackers.relays[id];
     relay->SetFilter([this](PacketPtr packet) { return m_data.contains(packet->GetUid()); });
     Connect<PacketPtr>(relay, "Drop", [=, this](auto packet) { Lose(packet, id, "misbehaviour"); });
 
@@ -87,15 +97,20 @@ Ledger::Listen(uint32_t id, const Swarm& swarm)
 
     Connect<PacketPtr, Ptr<Ipv4>, uint32_t>(ip, "Rx", [=, this](auto packet, auto, auto interface) {
         const auto entry = Find(packet);
-        if (!entry)
+        if (!entry || std::ranges::count(entry->path, id))
         {
             return;
         }
+        if (m_isDsr)
+        {
+            entry->path.push_back(id);
+            entry->lastDrop = {};
+        }
         entry->holder = id;
         m_recording.Hop(entry->number, id);
-        entry->awaitsRoute = !isGeographic && interface == 0;
+        entry->awaitsRoute = m_isDsr || (!isGeographic && interface == 0);
         entry->hops += interface != 0;
-        // AODV and OLSR swallow a packet that comes back to its source, and tell nobody.
+        // ns-3's protocols swallow a packet that comes back to its source, and tell nobody.
         if (!isGeographic && interface != 0 && id == entry->source)
         {
             Book(*entry, "loop");
@@ -121,8 +136,18 @@ Ledger::Listen(uint32_t id, const Swarm& swarm)
         node->GetObject<TrafficControlLayer>()->GetRootQueueDiscOnDevice(device),
         "Drop",
         [=, this](auto item) { Lose(item->GetPacket(), id, "queue"); });
+}
 
+void
+Ledger::ListenToMac(uint32_t id)
+{
+    const auto device = DynamicCast<WifiNetDevice>(m_swarm.devices.Get(id));
+    const bool isGeographic = bool(device->GetNode()->GetObject<GeoRoutingProtocol>());
     Connect<PacketPtr>(device->GetMac(), "MacTx", [=, this](auto packet) {
+        if (const auto entry = m_isDsr ? Find(packet) : nullptr; entry && entry->holder == id)
+        {
+            entry->awaitsRoute = false;
+        }
         const Time now = Simulator::Now();
         if (!m_data.contains(packet->GetUid()) && now >= m_settings.warmUp &&
             now < m_settings.end && m_absences.IsPresent(id))
@@ -140,7 +165,14 @@ Ledger::Listen(uint32_t id, const Swarm& swarm)
                 Lose(mpdu->GetPacket(), id, "queue");
                 return;
             }
-            linkFailures += Find(mpdu->GetPacket()) != nullptr;
+            if (const auto entry = Find(mpdu->GetPacket()))
+            {
+                ++linkFailures;
+                const uint32_t next = m_nodes.at(mpdu->GetHeader().GetAddr1());
+                entry->isMisled |=
+                    m_swarm.attackers.IsTunnelled(m_swarm.interfaces.GetAddress(next)) &&
+                    !m_swarm.AreInReach(id, next);
+            }
             if (!isGeographic) // Geographic routing tries another neighbour.
             {
                 Lose(mpdu->GetPacket(), id, "link");
@@ -168,7 +200,45 @@ Ledger::Lose(PacketPtr packet, uint32_t node, Fate cause)
     {
         const bool isGone =
             !m_absences.IsPresent(node) || !m_absences.IsPresent(entry->destination);
-        Book(*entry, isGone ? "departed" : cause);
+        entry->lastDrop = isGone                                       ? "departed"
+                          : entry->isMisled && cause != "misbehaviour" ? "wormhole"
+                                                                       : cause;
+        if (!m_isDsr)
+        {
+            Book(*entry, entry->lastDrop);
+        }
+    }
+}
+
+void
+Ledger::Arrive(Entry& entry)
+{
+    if (std::exchange(entry.hasArrived, true))
+    {
+        return;
+    }
+    ++arrivals;
+    const Time delay = Simulator::Now() - entry.sent;
+    const auto [last, isFirst] = m_lastDelays.try_emplace({entry.source, entry.destination}, delay);
+    jitterSum += Abs(delay - std::exchange(last->second, delay));
+    jitterCount += !isFirst;
+    if (entry.fate.empty())
+    {
+        entry.delay = delay;
+        Book(entry, delay <= Seconds(DEADLINE_SECONDS) ? "delivered" : "late");
+    }
+}
+
+void
+Ledger::ReachDeadline(std::size_t index)
+{
+    // DSR buffers, retransmits and discards in silence, so only the last trace tells.
+    if (auto& entry = m_entries[index]; entry.fate.empty())
+    {
+        Book(entry,
+             !entry.lastDrop.empty() ? entry.lastDrop
+             : entry.awaitsRoute     ? "no_route"
+                                     : "late");
     }
 }
 

@@ -30,8 +30,12 @@ class Ledger
         double bestChance;
         uint32_t holder;
         uint32_t hops{0};
-        bool awaitsRoute{false}; ///< AODV took it through the loopback and has not sent it
-        Fate fate{};             ///< Empty until a trace source reports its end
+        bool awaitsRoute{false}; ///< Its holder's protocol has it in a queue
+        bool isMisled{false};    ///< It was sent to a neighbour that a wormhole had feigned
+        bool hasArrived{false};
+        std::vector<uint32_t> path{}; ///< Under DSR, which sends duplicates
+        Fate lastDrop{};              ///< Under DSR, which may send it again
+        Fate fate{};                  ///< Empty until a trace source reports its end
         ns3::Time delay{};
     };
 
@@ -52,20 +56,31 @@ class Ledger
     uint64_t controlPackets{0}; ///< Handed to a MAC between the warm-up and the traffic's end
     uint64_t controlBytes{0};   ///< From the IP header on
     uint64_t linkFailures{0};   ///< Times that a MAC gave up on one of the entries
+    uint64_t arrivals{0};       ///< Of entries, late ones too
+    /// As in FlowMonitor: the change of delay from one arrival of a pair of nodes to the next.
+    ns3::Time jitterSum;
+    uint64_t jitterCount{0};
 
   private:
-    void Listen(uint32_t id, const Swarm& swarm);
+    void ListenAboveMac(uint32_t id);
+    void ListenToMac(uint32_t id);
+    void Arrive(Entry& entry);
+    void ReachDeadline(std::size_t index);
     Entry* Find(ns3::Ptr<const ns3::Packet> packet);
     void Lose(ns3::Ptr<const ns3::Packet> packet, uint32_t node, Fate cause);
     void LoseAllAt(uint32_t node);
     void Book(Entry& entry, Fate fate);
 
     const Settings& m_settings;
+    const Swarm& m_swarm;
     const Absences& m_absences;
+    const bool m_isDsr;
     netduel::Recording& m_recording;
     Report m_report;
     std::vector<Entry> m_entries;
     std::size_t m_underWay{0};
+    std::map<std::pair<uint32_t, uint32_t>, ns3::Time> m_lastDelays;
+    std::map<ns3::Address, uint32_t> m_nodes; ///< By MAC address
     /// By uid, the index of a data packet's entry, or nothing if it belongs to the warm-up.
     std::unordered_map<uint64_t, std::optional<std::size_t>> m_data;
 };

@@ -1,12 +1,11 @@
 // UAVs relay packets for each other, some of them badly. A step is a hop to choose, the end of an
 // earlier choice, a packet's fate, or the passing of a second.
 
-#include "ns3_scenarios/models/geo-routing/geo-routing-protocol.h"
 #include "ns3_scenarios/models/geo-routing/gpsr-policy.h"
+#include "ns3_scenarios/routing/attack-decisions.h"
 #include "ns3_scenarios/routing/decisions.h"
 #include "ns3_scenarios/routing/ledger.h"
 
-#include "ns3/ipv4-l3-protocol.h"
 #include "ns3/wifi-net-device.h"
 
 #include <cmath>
@@ -25,6 +24,7 @@ class Routing
   private:
     /// A node's trust enters the means once it rests on this many scores.
     static constexpr uint32_t RATED_SCORES = 10;
+    static constexpr uint32_t UDP_AND_IP_BYTES = 28;
     static constexpr double MAX_DRAIN_SECONDS = 120;
 
     struct GroupTotals
@@ -34,7 +34,6 @@ class Routing
 
     GroupTotals AddGroup(const std::string& name);
     Ptr<GeoNextHopPolicy> MakePolicy() const;
-    void InstallTrust();
     void StartRecording();
     void RecordRole(uint32_t node, bool isPresent);
     double GetClock() const;
@@ -46,8 +45,9 @@ class Routing
 
     netduel::Episode& m_episode;
     const Settings m_settings{m_episode};
-    const Ptr<TrustAuthority> m_trust{CreateObject<TrustAuthority>()};
-    Decisions m_decisions{m_episode, m_settings, m_trust, [this] { Exchange(); }};
+    Reputation m_reputation;
+    AttackDecisions m_attackDecisions{m_episode, m_settings};
+    Decisions m_decisions{m_episode, m_settings, m_reputation, [this] { Exchange(); }};
     const Swarm m_swarm{m_settings, MakePolicy()};
     Traffic m_traffic{m_settings, m_swarm};
     netduel::Recording m_recording{m_episode};
@@ -70,6 +70,9 @@ class Routing
     netduel::Array<double> m_controlPackets{m_episode.AddTotal("control_packets")};
     netduel::Array<double> m_controlBytes{m_episode.AddTotal("control_bytes")};
     netduel::Array<double> m_linkFailures{m_episode.AddTotal("link_failures")};
+    netduel::Array<double> m_arrivedBytes{m_episode.AddTotal("arrived_bytes")};
+    netduel::Array<double> m_jitterSum{m_episode.AddTotal("jitter_sum_s")};
+    netduel::Array<double> m_jitterCount{m_episode.AddTotal("jitter_count")};
     GroupTotals m_honest{AddGroup("honest")};
     GroupTotals m_abnormal{AddGroup("abnormal")};
 };
@@ -77,7 +80,8 @@ class Routing
 Routing::Routing(netduel::Episode& episode)
     : m_episode(episode)
 {
-    InstallTrust();
+    m_reputation.Install(m_settings, m_swarm, m_traffic);
+    m_attackDecisions.Listen(m_swarm.attackers);
     if (m_settings.protocol == "agent")
     {
         m_decisions.Listen(m_swarm, m_traffic);
@@ -108,33 +112,6 @@ Routing::MakePolicy() const
 }
 
 void
-Routing::InstallTrust()
-{
-    const Time hopTime = m_swarm.GetAirtime(m_settings.payload) + MilliSeconds(1);
-    m_trust->SetAttribute("ExpectedHopTime", TimeValue(hopTime));
-    m_trust->Install(m_swarm.nodes);
-    m_traffic.sending.ConnectWithoutContext(Callback<void, PacketPtr, uint32_t, uint32_t>(
-        [this](PacketPtr packet, uint32_t, uint32_t to) { m_trust->Watch(packet->GetUid(), to); }));
-    for (auto node = m_swarm.nodes.Begin(); node != m_swarm.nodes.End(); ++node)
-    {
-        if (const auto geo = (*node)->GetObject<GeoRoutingProtocol>())
-        {
-            Connect<PacketPtr, GeoRoutingProtocol::DropReason>(
-                geo,
-                "Drop",
-                [this](auto packet, auto) { m_trust->NotifyDeclaredDrop(packet->GetUid()); });
-        }
-        // AODV's and OLSR's dead ends.
-        Connect<const Ipv4Header&, PacketPtr, Ipv4L3Protocol::DropReason, Ptr<Ipv4>, uint32_t>(
-            (*node)->GetObject<Ipv4L3Protocol>(),
-            "Drop",
-            [this](const auto&, auto packet, auto, auto, auto) {
-                m_trust->NotifyDeclaredDrop(packet->GetUid());
-            });
-    }
-}
-
-void
 Routing::RecordRole(uint32_t node, bool isPresent)
 {
     using netduel::Recording;
@@ -142,9 +119,12 @@ Routing::RecordRole(uint32_t node, bool isPresent)
     {
         m_recording.SetRole(node, Recording::DEAD, "not on the road");
     }
-    else if (m_swarm.abnormal[node])
+    else if (m_swarm.attackers.IsAbnormal(node))
     {
-        m_recording.SetRole(node, Recording::ATTACKER, "abnormal UAV");
+        const auto& attack = m_swarm.attackers.attacks[node];
+        m_recording.SetRole(node,
+                            Recording::ATTACKER,
+                            attack.empty() ? "abnormal UAV" : attack + " attacker");
     }
     else
     {
@@ -158,6 +138,10 @@ Routing::StartRecording()
     for (uint32_t node = 0; node < m_settings.nodes; ++node)
     {
         RecordRole(node, m_swarm.absences.IsPresent(node));
+    }
+    for (const auto& [first, second] : m_swarm.attackers.wormholes)
+    {
+        m_recording.Wire(first, second);
     }
     m_swarm.absences.changed.ConnectWithoutContext(MakeCallback(&Routing::RecordRole, this));
     m_recording.MonitorFlows(m_settings.warmUp);
@@ -216,9 +200,9 @@ Routing::RecordTrust()
         {
             continue;
         }
-        const auto& group = m_swarm.abnormal[node] ? m_abnormal : m_honest;
-        const double trust = m_trust->GetTrust(node);
-        const bool isRated = m_trust->GetEvidence(node) >= RATED_SCORES;
+        const auto& group = m_swarm.attackers.IsAbnormal(node) ? m_abnormal : m_honest;
+        const auto [trust, evidence] = m_reputation.GetStanding(node);
+        const bool isRated = evidence >= RATED_SCORES;
         *group.nodes += 1;
         *group.suspects += trust < m_settings.suspectBelow;
         *group.rated += isRated;
@@ -229,7 +213,7 @@ Routing::RecordTrust()
 void
 Routing::Tick()
 {
-    Exchange();
+    m_attackDecisions.Ask([this] { Exchange(); });
     Simulator::Schedule(Seconds(1), &Routing::Tick, this);
 }
 
@@ -270,6 +254,9 @@ Routing::Run()
     *m_controlPackets = m_ledger.controlPackets;
     *m_controlBytes = m_ledger.controlBytes;
     *m_linkFailures = m_ledger.linkFailures;
+    *m_arrivedBytes = m_ledger.arrivals * (m_settings.payload + UDP_AND_IP_BYTES);
+    *m_jitterSum = m_ledger.jitterSum.GetSeconds();
+    *m_jitterCount = m_ledger.jitterCount;
     m_episode.Finish(GetClock());
 }
 
@@ -288,7 +275,14 @@ main()
                               "ns3::GeoBeaconing::Ideal",
                               "ns3::GeoBeaconing::Predict",
                               "ns3::MisbehavingRelay::Quality",
-                              "ns3::TrustAuthority::ExpectedHopTime"});
+                              "ns3::LogDistancePropagationLossModel::*",
+                              "ns3::NakagamiPropagationLossModel::*",
+                              "ns3::GreyHole::*",
+                              "ns3::OnOffRelay::*",
+                              "ns3::RequestFlooder::*",
+                              "ns3::FalsePosition::*",
+                              "ns3::Wormhole::Strength",
+                              "ns3::*::ExpectedHopTime"});
     ns3::Simulator::SetScheduler(ns3::ObjectFactory("ns3::PriorityQueueScheduler"));
     routing::Routing routing(episode);
     routing.Run();

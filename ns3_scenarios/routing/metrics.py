@@ -20,6 +20,7 @@ FATES = (
     "link",
     "queue",
     "departed",
+    "wormhole",
 )
 """The `fate` series holds an index into these. The program is sent them, and has no list."""
 CAUSES = FATES[2:]
@@ -33,6 +34,9 @@ MEASURES = {
     "median_delay_s": amount("Median delay (s)", "lower"),
     "p95_delay_s": amount("95th percentile of delay (s)", "lower"),
     "mean_hops": Measure("Hops per delivered packet", low=1),
+    "throughput_bps": amount("Throughput (b/s)", "higher"),
+    "mean_jitter_s": amount("Mean jitter (s)", "lower"),
+    "routing_load": amount("Normalised routing load", "lower"),
     "packets_sent": amount("Packets sent"),
     "mean_nodes_present": amount("Nodes present on average"),
     "link_failures_per_packet": amount("Link failures per packet", "lower"),
@@ -59,6 +63,9 @@ def summarise(series: Series, totals: Mapping[str, float]) -> Metrics:
         "median_delay_s": median,
         "p95_delay_s": p95,
         "mean_hops": ratio(np.nansum(series["hops"]), delays.size),
+        "throughput_bps": ratio(8 * totals["arrived_bytes"], totals["seconds"]),
+        "mean_jitter_s": ratio(totals["jitter_sum_s"], totals["jitter_count"]),
+        "routing_load": ratio(totals["control_packets"], count["delivered"]),
         "packets_sent": sent,
         "mean_nodes_present": ratio(node_seconds, totals["seconds"]),
         **{f"lost_{cause}_share": ratio(count[cause], sent) for cause in CAUSES},

@@ -12,6 +12,11 @@ MAX_NODES = 500
 MAX_PACKETS_PER_S = 2000
 MAX_OLSR_LOAD = 5_000_000
 """Nodes squared times neighbours. Here a simulated second takes ns-3's OLSR a minute or two."""
+MAX_DSR_NODES = 255
+Attack = Literal[
+    "grey-hole", "black-hole", "on-off", "flooding", "wormhole", "false-position", "mixed", "agent"
+]
+MIXED = ("black-hole", "on-off", "grey-hole")
 
 
 class RoutingParams(Settings):
@@ -19,6 +24,27 @@ class RoutingParams(Settings):
     """UAVs. Each sends, relays and receives. A movement file gives their number."""
     abnormal_share: float = Field(0.15, ge=0, le=1, title="Share of abnormal nodes")
     """The share that drops and delays what it should relay, with a quality from 0.3 to 0.6."""
+    malicious: int | None = Field(None, ge=0, le=MAX_NODES, title="Malicious nodes")
+    """The number of abnormal nodes, in place of `abnormal_share`."""
+    attack: Attack | None = None
+    """What the abnormal nodes do, in place of following a quality. `--attacker` sets it."""
+    attack_strength: float | None = Field(None, ge=0, le=1, title="Strength of the attack")
+    """A factor on all that an attack does. At 0 the nodes are normal ones. Unless set, it is 1."""
+    drop_rate: float | None = Field(None, ge=0, le=1, title="Attackers' drop rate")
+    """The share of relayed packets that an attacker drops. Each attack has its own default."""
+    hold_s: float | None = Field(None, ge=0, le=10, title="Attackers' delay (s)")
+    """How long an attacker holds the packets that it does not drop."""
+    cycle_s: float | None = Field(None, ge=0.01, le=10_000, title="On-off cycle (s)")
+    """The length of an `on-off` attacker's honest and attacking spell together (20 s)."""
+    on_share: float | None = Field(None, ge=0, le=1, title="Share of the cycle in attack")
+    """The share of each cycle in which an `on-off` attacker attacks (0.5)."""
+    flood_hz: float | None = Field(None, ge=0, le=200, title="Flooded requests per attacker (1/s)")
+    """The route requests that each `flooding` attacker sends in a second (10)."""
+    lie_m: float | None = Field(None, ge=0, le=50_000, title="Error of the false position (m)")
+    """How far a false position lies from the true one. Unless set, it is `range_m`."""
+    trust: Literal["authority", "watchdog"] | None = None
+    """Who rates the relays: a third party that sees every reception (the default), or each node
+    by what it overhears."""
     graded: bool = Field(False, title="Graded normal nodes")
     """Gives the other nodes a quality from 0.7 to 1 instead of 1."""
     suspect_below: float = Field(0.65, ge=0, le=1, title="Trust threshold")
@@ -26,13 +52,20 @@ class RoutingParams(Settings):
     area_m: float = Field(2000, ge=100, le=50_000, title="Side of the area (m)")
     """Side of the square that they fly in. Its diagonal scales the `distance` feature."""
     range_m: float = Field(350, ge=10, le=750, title="Radio range (m)")
-    """Nothing is heard beyond it, not even as interference."""
+    """Nothing is heard beyond it, not even as interference, unless `path_loss_exponent` is set."""
+    path_loss_exponent: float | None = Field(None, ge=2, le=5)
+    """Turns log-distance loss on. At `range_m` the mean signal is then just strong enough, and
+    signals from further away interfere."""
+    fading_m: float | None = Field(None, ge=0.5, le=100, title="Nakagami shape m")
+    """Nakagami fading on top of log-distance loss, drawn for each frame. 1 is Rayleigh."""
     mobility: Literal["waypoint", "gauss-markov"] = "waypoint"
     """Steady-state random waypoint at one height, or Gauss-Markov in three dimensions."""
-    min_speed_mps: float = Field(3, ge=0.01, le=100, title="Minimum speed (m/s)")
+    min_speed_mps: float = Field(3, ge=0, le=100, title="Minimum speed (m/s)")
     """Of a leg, or of a node's mean under `gauss-markov`."""
-    max_speed_mps: float = Field(10, ge=0.01, le=100, title="Maximum speed (m/s)")
-    """The other end of that uniform draw."""
+    max_speed_mps: float = Field(10, ge=0, le=100, title="Maximum speed (m/s)")
+    """The other end of that uniform draw. At 0, the nodes stand still."""
+    pause_s: float | None = Field(None, ge=0, le=10_000, title="Pause time (s)")
+    """How long a node rests at each waypoint."""
     height_m: float = Field(200, ge=1, le=5000)
     """The band of heights under `gauss-markov`."""
     movement_file: Path | None = None
@@ -47,7 +80,7 @@ class RoutingParams(Settings):
     """Of each UDP packet."""
     warm_up_s: float = Field(30, ge=0, le=10_000, title="Warm-up (s)")
     """Traffic before an evaluation's measurement, in which routes and trust form."""
-    protocol: Literal["agent", "gpsr", "aodv", "olsr"] = "agent"
+    protocol: Literal["agent", "gpsr", "aodv", "olsr", "dsdv", "dsr"] = "agent"
     """Who chooses the hops. `--agent` sets it."""
     hop_limit: int = Field(32, ge=1, le=10_000)
     """Of geographic forwarding."""
@@ -64,10 +97,58 @@ class RoutingParams(Settings):
     loss_penalty: float = Field(20, ge=0, le=1000)
     """Taken from the reward for choosing the node at which a packet is lost."""
 
+    @property
+    def is_geographic(self) -> bool:
+        return self.protocol in ("agent", "gpsr")
+
+    def abnormal_among(self, nodes: int) -> int:
+        by_share = math.floor(self.abnormal_share * nodes + 0.5)
+        return by_share if self.malicious is None else self.malicious
+
+    @model_validator(mode="after")
+    def _attack_makes_sense(self) -> "RoutingParams":
+        attack, abnormal = self.attack, self.abnormal_among(self.nodes)
+        protocol = "geographic routing" if self.is_geographic else self.protocol
+        if abnormal > self.nodes and not self.movement_file:
+            raise ValueError(f"malicious must be from 0 to nodes ({self.nodes})")
+        if attack == "flooding" and self.protocol not in ("aodv", "dsr"):
+            raise ValueError(
+                f"flooding needs aodv or dsr, because {protocol} has no route requests"
+            )
+        if attack == "false-position" and not self.is_geographic:
+            raise ValueError(
+                f"false-position needs geographic routing: {protocol} uses no positions"
+            )
+        if attack == "wormhole" and abnormal % 2:
+            raise ValueError(
+                f"a wormhole has two ends, so set malicious to an even number, not {abnormal}"
+            )
+        if attack == "agent" and not abnormal:
+            raise ValueError("an agent that attacks needs at least one malicious node")
+        if self.ideal_beacons and self.is_geographic and (needs := self.needs_frames):
+            raise ValueError(f"{needs} needs real beacons, so leave ideal_beacons unset")
+        return self
+
+    @property
+    def needs_frames(self) -> str | None:
+        """The setting that ideal beacons would bypass, if there is one."""
+        settings = {
+            "a wormhole": self.attack == "wormhole",
+            "trust=watchdog": self.trust == "watchdog",
+            "path_loss_exponent": self.path_loss_exponent,
+        }
+        return next((name for name, is_set in settings.items() if is_set), None)
+
     @model_validator(mode="after")
     def _fit_together(self) -> "RoutingParams":
-        if self.min_speed_mps > self.max_speed_mps:
+        if self.min_speed_mps > self.max_speed_mps > 0:
             raise ValueError(f"min_speed_mps is above max_speed_mps ({self.max_speed_mps:g})")
+        if self.max_speed_mps and self.min_speed_mps < 0.01:
+            raise ValueError("moving nodes need min_speed_mps of 0.01 or more")
+        if self.fading_m and not self.path_loss_exponent:
+            raise ValueError("fading_m needs a path_loss_exponent, such as 3")
+        if self.protocol == "dsr" and self.nodes > MAX_DSR_NODES:
+            raise ValueError(f"ns-3's DSR takes at most {MAX_DSR_NODES} nodes")
         if self.flows * self.packet_rate_hz > MAX_PACKETS_PER_S:
             raise ValueError(f"flows times packet_rate_hz must be at most {MAX_PACKETS_PER_S}")
         if self.movement_file and self.mobility != "waypoint":
@@ -80,3 +161,13 @@ class RoutingParams(Settings):
                 f"not {load:,.0f}: lower nodes or range_m, or raise area_m"
             )
         return self
+
+
+def reach_m(params: RoutingParams) -> float:
+    """The longest link that `delivery_bound` counts. With fading, one frame in 20 crosses it."""
+    if not (params.fading_m and params.path_loss_exponent):
+        return params.range_m
+    from scipy import special  # slow to import
+
+    gain = special.gammainccinv(params.fading_m, 0.05) / params.fading_m
+    return float(params.range_m * gain ** (1 / params.path_loss_exponent))

@@ -6,6 +6,8 @@
 
 #include "ns3/packet.h"
 
+#include <optional>
+
 namespace routing
 {
 
@@ -17,9 +19,17 @@ struct Settings
 {
     const netduel::Episode& episode;
 
+    /** A number that may be unset. */
+    std::optional<double> Find(const std::string& name) const
+    {
+        return episode.GetSettings().Has(name) ? std::optional(episode.Get<double>(name))
+                                               : std::nullopt;
+    }
+
     uint32_t nodes{episode.Get<uint32_t>("nodes")};
     double area{episode.Get<double>("area_m")};
     double range{episode.Get<double>("range_m")};
+    double reach{episode.Get<double>("reach_m")}; ///< The longest link that the bound counts
     bool fastPhy{episode.Get<bool>("fast_phy")};
 
     std::string mobility{episode.Get<std::string>("mobility")};
@@ -34,6 +44,9 @@ struct Settings
 
     uint32_t abnormalNodes{episode.Get<uint32_t>("abnormal_nodes")};
     bool graded{episode.Get<bool>("graded")};
+    /// The abnormal nodes take these in turn. Without any, each has a hidden quality.
+    std::vector<std::string> attacks{episode.GetSettings().GetList<std::string>("attacks")};
+    bool hasWatchdogs{episode.Get<bool>("has_watchdogs")};
     double suspectBelow{episode.Get<double>("suspect_below")};
 
     uint32_t flows{episode.Get<uint32_t>("flows")};

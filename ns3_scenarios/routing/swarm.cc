@@ -3,12 +3,15 @@
 #include "ns3_scenarios/models/fast-dsss/fast-dsss-phy.h"
 #include "ns3_scenarios/models/geo-routing/geo-routing-helper.h"
 #include "ns3_scenarios/models/geo-routing/geo-routing-protocol.h"
-#include "ns3_scenarios/models/misbehaving-relay/misbehaving-relay-helper.h"
 
 #include "ns3/aodv-helper.h"
 #include "ns3/arp-cache.h"
 #include "ns3/boolean.h"
 #include "ns3/box.h"
+#include "ns3/dsdv-helper.h"
+#include "ns3/dsdv-routing-protocol.h"
+#include "ns3/dsr-helper.h"
+#include "ns3/dsr-main-helper.h"
 #include "ns3/dsss-phy.h"
 #include "ns3/internet-stack-helper.h"
 #include "ns3/ipv4-address-helper.h"
@@ -23,7 +26,7 @@
 #include "ns3/wifi-net-device.h"
 
 #include <cstdio>
-#include <numeric>
+#include <numbers>
 #include <queue>
 
 namespace routing
@@ -33,6 +36,11 @@ using namespace ns3;
 
 namespace
 {
+
+// ns-3's defaults. Its PHY ignores the preamble of a weaker frame, which then only interferes.
+constexpr double TX_DBM = 16.0206;
+constexpr double DETECTION_DBM = -82;
+constexpr double HERTZ = 2.412e9;
 
 /** As text, so that every node gets a variable of its own. */
 StringValue
@@ -49,18 +57,31 @@ Normal(double deviation)
            "]";
 }
 
+/** For the protocols whose helpers cannot. */
+template <typename Protocol>
+void
+AssignStreamsOf(const NodeContainer& nodes)
+{
+    for (uint32_t i = 0; i < nodes.GetN(); ++i)
+    {
+        nodes.Get(i)->GetObject<Protocol>()->AssignStreams(netduel::PROTOCOL + i);
+    }
+}
+
 } // namespace
 
 Swarm::Swarm(const Settings& settings, Ptr<GeoNextHopPolicy> policy)
     : nodes(settings.nodes),
       absences(settings),
-      m_range(settings.range)
+      m_range(settings.range),
+      m_reach(settings.reach),
+      m_exponent(settings.Find("path_loss_exponent").value_or(2))
 {
     InstallMobility(settings);
     InstallRadios(settings);
     InstallRouting(settings, policy);
     FillArpCaches();
-    InstallFaults(settings);
+    attackers.Install(settings, nodes);
     absences.changed.ConnectWithoutContext(MakeCallback(&Swarm::SetOnAir, this));
 }
 
@@ -69,7 +90,8 @@ Swarm::SetOnAir(uint32_t node, bool isOn)
 {
     const auto phy = DynamicCast<WifiNetDevice>(devices.Get(node))->GetPhy();
     isOn ? phy->ResumeFromOff() : phy->SetOffMode();
-    // Ideal beacons need no radio. AODV and OLSR keep their interface: they would not start again.
+    // Ideal beacons need no radio. ns-3's protocols keep their interface, or they would not start
+    // again.
     if (nodes.Get(node)->GetObject<GeoRoutingProtocol>())
     {
         const auto [ip, interface] = interfaces.Get(node);
@@ -91,9 +113,26 @@ Swarm::InstallMobility(const Settings& settings)
                         "There is no room in /tmp for a copy of the movement file");
         Ns2MobilityHelper("/proc/self/fd/" + std::to_string(fileno(file.get()))).Install();
     }
+    else if (settings.maxSpeed == 0)
+    {
+        const auto side = Uniform(0, settings.area);
+        const auto places =
+            CreateObjectWithAttributes<RandomRectanglePositionAllocator>("X",
+                                                                         side,
+                                                                         "Y",
+                                                                         Uniform(0, settings.area));
+        places->AssignStreams(netduel::TOPOLOGY);
+        helper.SetPositionAllocator(places);
+        helper.Install(nodes);
+    }
     else if (settings.mobility == "waypoint")
     {
+        const DoubleValue pause(settings.Find("pause_s").value_or(0));
         helper.SetMobilityModel("ns3::SteadyStateRandomWaypointMobilityModel",
+                                "MinPause",
+                                pause,
+                                "MaxPause",
+                                pause,
                                 "MinSpeed",
                                 DoubleValue(settings.minSpeed),
                                 "MaxSpeed",
@@ -140,15 +179,45 @@ Swarm::InstallMobility(const Settings& settings)
     }
 }
 
+Ptr<YansWifiChannel>
+Swarm::CreateChannel(const Settings& settings)
+{
+    YansWifiChannelHelper helper;
+    helper.SetPropagationDelay("ns3::ConstantSpeedPropagationDelayModel");
+    if (!settings.Find("path_loss_exponent"))
+    {
+        m_dbmAtRange = TX_DBM - 20 * std::log10(4 * std::numbers::pi * m_range * HERTZ / 299792458);
+        helper.AddPropagationLoss("ns3::FriisPropagationLossModel",
+                                  "Frequency",
+                                  DoubleValue(HERTZ));
+        helper.AddPropagationLoss("ns3::RangePropagationLossModel",
+                                  "MaxRange",
+                                  DoubleValue(m_range));
+        return helper.Create();
+    }
+    m_dbmAtRange = DETECTION_DBM;
+    const double lossAtOneMetre = TX_DBM - DETECTION_DBM - 10 * m_exponent * std::log10(m_range);
+    helper.AddPropagationLoss("ns3::LogDistancePropagationLossModel",
+                              "Exponent",
+                              DoubleValue(m_exponent),
+                              "ReferenceLoss",
+                              DoubleValue(lossAtOneMetre));
+    if (const auto shape = settings.Find("fading_m"))
+    {
+        const DoubleValue m(*shape);
+        helper.AddPropagationLoss("ns3::NakagamiPropagationLossModel", "m0", m, "m1", m, "m2", m);
+    }
+    const auto channel = helper.Create();
+    channel->AssignStreams(netduel::CHANNEL);
+    return channel;
+}
+
 void
 Swarm::InstallRadios(const Settings& settings)
 {
-    YansWifiChannelHelper channel;
-    channel.SetPropagationDelay("ns3::ConstantSpeedPropagationDelayModel");
-    channel.AddPropagationLoss("ns3::FriisPropagationLossModel", "Frequency", DoubleValue(2.412e9));
-    channel.AddPropagationLoss("ns3::RangePropagationLossModel", "MaxRange", DoubleValue(m_range));
-    YansWifiPhyHelper phy = settings.fastPhy ? FastDsssPhyHelper(m_range) : YansWifiPhyHelper();
-    phy.SetChannel(channel.Create());
+    const bool isFast = settings.fastPhy && !settings.Find("path_loss_exponent");
+    YansWifiPhyHelper phy = isFast ? FastDsssPhyHelper(m_range) : YansWifiPhyHelper();
+    phy.SetChannel(CreateChannel(settings));
 
     WifiHelper wifi;
     wifi.SetStandard(WIFI_STANDARD_80211b);
@@ -166,9 +235,9 @@ Swarm::InstallRadios(const Settings& settings)
 void
 Swarm::InstallRouting(const Settings& settings, Ptr<GeoNextHopPolicy> policy)
 {
-    const auto install = [this](auto helper) {
-        InternetStackHelper stack;
-        stack.SetIpv6StackInstall(false);
+    InternetStackHelper stack;
+    stack.SetIpv6StackInstall(false);
+    const auto install = [&](auto helper) {
         stack.SetRoutingHelper(helper);
         stack.Install(nodes);
         helper.AssignStreams(nodes, netduel::PROTOCOL);
@@ -180,6 +249,19 @@ Swarm::InstallRouting(const Settings& settings, Ptr<GeoNextHopPolicy> policy)
     else if (settings.protocol == "olsr")
     {
         install(OlsrHelper());
+    }
+    else if (settings.protocol == "dsdv")
+    {
+        stack.SetRoutingHelper(DsdvHelper());
+        stack.Install(nodes);
+        AssignStreamsOf<dsdv::RoutingProtocol>(nodes);
+    }
+    else if (settings.protocol == "dsr")
+    {
+        stack.Install(nodes);
+        DsrHelper helper;
+        DsrMainHelper().Install(helper, nodes);
+        AssignStreamsOf<dsr::DsrRouting>(nodes);
     }
     else
     {
@@ -211,29 +293,16 @@ Swarm::FillArpCaches()
     }
 }
 
-void
-Swarm::InstallFaults(const Settings& settings)
+bool
+Swarm::AreInReach(uint32_t node, uint32_t other) const
 {
-    // The draws do not depend on the share, so a larger one adds faults to those of a smaller one.
-    const auto random = CreateObject<UniformRandomVariable>();
-    random->SetStream(netduel::ATTACKER);
-    std::vector<uint32_t> rank(nodes.GetN());
-    std::iota(rank.begin(), rank.end(), 0);
-    for (uint32_t i = 1; i < rank.size(); ++i)
-    {
-        std::swap(rank[i], rank[random->GetInteger(0, i)]);
-    }
-    for (uint32_t i = 0; i < nodes.GetN(); ++i)
-    {
-        const double draw = random->GetValue();
-        abnormal.push_back(rank[i] < settings.abnormalNodes);
-        const double quality = abnormal[i]       ? 0.3 + 0.3 * draw
-                               : settings.graded ? 0.7 + 0.3 * draw
-                                                 : 1;
-        const auto relay = InstallMisbehavingRelay(nodes.Get(i), quality);
-        relay->AssignStreams(netduel::ATTACKER + 1 + i);
-        m_forwardingChance.push_back(relay->GetForwardingProbability());
-    }
+    return m_mobility[node]->GetDistanceFrom(m_mobility[other]) <= m_reach;
+}
+
+double
+Swarm::GetRangesOf(double signalDbm) const
+{
+    return std::pow(10, (m_dbmAtRange - signalDbm) / (10 * m_exponent));
 }
 
 double
@@ -259,7 +328,7 @@ Swarm::GetBestChance(uint32_t source, uint32_t destination) const
         frontier.pop();
         for (uint32_t next = 0; next < positions.size(); ++next)
         {
-            if (reached[next] || CalculateDistance(positions[node], positions[next]) > m_range)
+            if (reached[next] || CalculateDistance(positions[node], positions[next]) > m_reach)
             {
                 continue;
             }
@@ -268,7 +337,7 @@ Swarm::GetBestChance(uint32_t source, uint32_t destination) const
                 return chance;
             }
             reached[next] = true;
-            frontier.emplace(chance * m_forwardingChance[next], next);
+            frontier.emplace(chance * attackers.relays[next]->GetForwardingProbability(), next);
         }
     }
     return 0;

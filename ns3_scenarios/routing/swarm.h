@@ -3,11 +3,13 @@
 
 #include "ns3_scenarios/models/geo-routing/geo-next-hop-policy.h"
 #include "ns3_scenarios/routing/absences.h"
+#include "ns3_scenarios/routing/attackers.h"
 
 #include "ns3/ipv4-interface-container.h"
 #include "ns3/mobility-model.h"
 #include "ns3/net-device-container.h"
 #include "ns3/node-container.h"
+#include "ns3/yans-wifi-channel.h"
 
 namespace routing
 {
@@ -20,6 +22,9 @@ struct Swarm
 
     /** The best chance of delivery over any path that exists now; 0 if there is none. */
     double GetBestChance(uint32_t source, uint32_t destination) const;
+    bool AreInReach(uint32_t node, uint32_t other) const;
+    /** From how many ranges away a signal of this mean power comes. */
+    double GetRangesOf(double signalDbm) const;
     /** How long a data frame with a geographic header is on the air. */
     ns3::Time GetAirtime(uint32_t payload) const;
 
@@ -27,19 +32,21 @@ struct Swarm
     Absences absences;
     ns3::NetDeviceContainer devices;
     ns3::Ipv4InterfaceContainer interfaces;
-    std::vector<bool> abnormal;
+    Attackers attackers;
 
   private:
     void InstallMobility(const Settings& settings);
+    ns3::Ptr<ns3::YansWifiChannel> CreateChannel(const Settings& settings);
     void InstallRadios(const Settings& settings);
     void InstallRouting(const Settings& settings, ns3::Ptr<ns3::GeoNextHopPolicy> policy);
     void SetOnAir(uint32_t node, bool isOn);
     void FillArpCaches();
-    void InstallFaults(const Settings& settings);
 
     double m_range;
+    double m_reach;
+    double m_exponent;     ///< Of the path loss
+    double m_dbmAtRange{}; ///< The mean signal there
     std::vector<ns3::Ptr<ns3::MobilityModel>> m_mobility;
-    std::vector<double> m_forwardingChance;
 };
 
 } // namespace routing

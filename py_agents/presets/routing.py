@@ -1,6 +1,8 @@
 """The agents of the routing scenario."""
 
-from netduel.interface import DEFENDER
+import dataclasses
+
+from netduel.interface import ATTACKER, DEFENDER
 from netduel.py_agents.preset import Preset
 from netduel.py_agents.presets.baselines import ppo
 
@@ -8,6 +10,14 @@ from netduel.py_agents.presets.baselines import ppo
 def _protocol(name: str, summary: str) -> Preset:
     return Preset(summary, None, params={"protocol": name}, trains=False)
 
+
+def _attack(name: str, summary: str) -> Preset:
+    return Preset(summary, None, params={"attack": name}, roles=(ATTACKER,))
+
+
+# An attacker decides once in a second, so it has only some hundred steps to learn in.
+_DROPPER = {"shared": True, "discount": 0.9, "warm_up": 10, "update_every": 1}
+_DROPPER |= {"target_every": 10, "epsilon_steps": 60, "learning_rate": 3e-3}
 
 PRESETS = {
     "dtgr": Preset("The paper's trusted DQN, reconstructed.", "dtgr:Dtgr", default_for=(DEFENDER,)),
@@ -17,7 +27,9 @@ PRESETS = {
         {"use_trust": False},
         {"trust_weight": 0},
     ),
-    "ppo": ppo(discount=0.99, standardise=False),
+    "ppo": dataclasses.replace(
+        ppo(discount=0.99, standardise=False), as_attacker=ppo((ATTACKER,), rollout=16, shared=True)
+    ),
     "qgeo": Preset("Tables learned in flight; approximates QGeo.", "qgeo:Qgeo", trains=False),
     "trust-greedy": Preset(
         "The trusted neighbour nearest the destination.", "routing_rules:TrustGreedy", trains=False
@@ -28,4 +40,14 @@ PRESETS = {
     "gpsr": _protocol("gpsr", "Greedy forwarding with perimeter mode."),
     "aodv": _protocol("aodv", "ns-3's AODV."),
     "olsr": _protocol("olsr", "ns-3's OLSR."),
+    "dsdv": _protocol("dsdv", "ns-3's DSDV."),
+    "dsr": _protocol("dsr", "ns-3's DSR."),
+    "grey-hole": _attack("grey-hole", "Drops and delays a share of what it should relay."),
+    "black-hole": _attack("black-hole", "Attracts routes with a lie, and drops everything."),
+    "on-off": _attack("on-off", "Relays honestly to regain trust, and then drops."),
+    "flooding": _attack("flooding", "Floods route requests."),
+    "wormhole": _attack("wormhole", "Pairs of nodes tunnel the broadcasts that they hear."),
+    "false-position": _attack("false-position", "Beacons a position that attracts traffic."),
+    "mixed": _attack("mixed", "Black holes, on-off attackers and grey holes in equal numbers."),
+    "dqn": Preset("One DQN chooses each node's drop rate.", "dqn:Dqn", _DROPPER, roles=(ATTACKER,)),
 }

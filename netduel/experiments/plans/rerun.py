@@ -79,7 +79,9 @@ def compare(source: Path, out: Path) -> tuple[int, dict[str, str], list[str]]:
             found[folder] = "it did not finish this time"
             continue
         new = read_run(out / legible(folder))
-        for name, (a, b) in differences(flatten(old.metrics), flatten(new.metrics)).items():
+        stored = flatten(old.metrics)  # a later release may have further metrics
+        again = {name: value for name, value in flatten(new.metrics).items() if name in stored}
+        for name, (a, b) in differences(stored, again).items():
             found.setdefault(folder, f"{name} was {spell(a)}, now {spell(b)}")
         for part, code in old.spec.code.items():
             # A file that is read by its absolute path has another name beside the copies.

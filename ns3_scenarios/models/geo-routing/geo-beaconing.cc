@@ -136,6 +136,12 @@ GeoBeaconing::Forget(uint32_t node)
     m_table.Remove(node);
 }
 
+void
+GeoBeaconing::SetPositionError(const Vector& error)
+{
+    m_positionError = error;
+}
+
 Vector
 GeoBeaconing::GetPosition() const
 {
@@ -160,7 +166,7 @@ GeoBeaconing::Send()
     NS_LOG_INFO("A beacon is due");
     const Vector here = m_mobility->GetPosition();
     GeoBeaconHeader beacon;
-    beacon.position = GeoPosition(here);
+    beacon.position = GeoPosition(here + m_positionError);
     beacon.SetVelocity(GetVelocity());
     std::ranges::transform(GeoSectorReach(here, GetNeighbours()),
                            beacon.sectors.begin(),
@@ -211,7 +217,10 @@ GeoBeaconing::Receive(Ptr<const Packet> packet, const Ipv4Header& ip)
         return false;
     }
     copy->PeekHeader(beacon);
-    m_table.Update(Read(beacon, sender->GetNodeId(), ip.GetSource()));
+    if (ip.GetSource() != m_address) // a wormhole may bring its own beacon back
+    {
+        m_table.Update(Read(beacon, sender->GetNodeId(), ip.GetSource()));
+    }
     return true;
 }
 

@@ -30,6 +30,8 @@ class GeoBeaconing : public Object
     /** The live neighbours. With Predict, as they should be now, and only those in range. */
     std::vector<GeoNeighbour> GetNeighbours();
     void Forget(uint32_t node);
+    /** Added to the position in its beacons, for a faulty or a lying node. */
+    void SetPositionError(const Vector& error);
 
     /** Rounded as in a beacon, so that all nodes draw the same graph. */
     Vector GetPosition() const;
@@ -50,6 +52,7 @@ class GeoBeaconing : public Object
 
     uint32_t m_node{0};
     Ipv4Address m_address;
+    Vector m_positionError;
     Ptr<MobilityModel> m_mobility;
     Ptr<GeoDirectory> m_directory;
     Ptr<Socket> m_socket;

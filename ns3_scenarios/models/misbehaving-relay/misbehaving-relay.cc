@@ -1,6 +1,7 @@
 #include "ns3_scenarios/models/misbehaving-relay/misbehaving-relay.h"
 
 #include "ns3/double.h"
+#include "ns3/dsr-routing.h"
 #include "ns3/ipv4-route.h"
 #include "ns3/log.h"
 #include "ns3/simulator.h"
@@ -13,31 +14,38 @@ namespace ns3
 NS_LOG_COMPONENT_DEFINE("MisbehavingRelay");
 NS_OBJECT_ENSURE_REGISTERED(MisbehavingRelay);
 
+constexpr uint8_t DSR_DATA = 2;
+
 TypeId
 MisbehavingRelay::GetTypeId()
 {
-    static TypeId tid = TypeId("ns3::MisbehavingRelay")
-                            .SetParent<Ipv4RoutingProtocol>()
-                            .SetGroupName("MisbehavingRelay")
-                            .AddConstructor<MisbehavingRelay>()
-                            .AddAttribute("Quality",
-                                          "From 0, which drops everything, to 1, which is honest.",
-                                          DoubleValue(1),
-                                          MakeDoubleAccessor(&MisbehavingRelay::m_quality),
-                                          MakeDoubleChecker<double>(0, 1))
-                            .AddAttribute("DelayScale",
-                                          "The hold of a relay that forwards one packet in e.",
-                                          TimeValue(MilliSeconds(50)),
-                                          MakeTimeAccessor(&MisbehavingRelay::m_delayScale),
-                                          MakeTimeChecker(Seconds(0)))
-                            .AddTraceSource("Drop",
-                                            "The relay discards a packet.",
-                                            MakeTraceSourceAccessor(&MisbehavingRelay::m_dropTrace),
-                                            "ns3::Packet::TracedCallback")
-                            .AddTraceSource("Hold",
-                                            "The relay keeps a packet back for some time.",
-                                            MakeTraceSourceAccessor(&MisbehavingRelay::m_holdTrace),
-                                            "ns3::MisbehavingRelay::HoldCallback");
+    static TypeId tid =
+        TypeId("ns3::MisbehavingRelay")
+            .SetParent<Ipv4RoutingProtocol>()
+            .SetGroupName("MisbehavingRelay")
+            .AddConstructor<MisbehavingRelay>()
+            .AddAttribute("Quality",
+                          "From 0, which drops everything, to 1, which is honest.",
+                          DoubleValue(1),
+                          MakeDoubleAccessor(&MisbehavingRelay::m_quality),
+                          MakeDoubleChecker<double>(0, 1))
+            .AddAttribute("DelayScale",
+                          "The hold of a relay that forwards one packet in e.",
+                          TimeValue(MilliSeconds(50)),
+                          MakeTimeAccessor(&MisbehavingRelay::m_delayScale),
+                          MakeTimeChecker(Seconds(0)))
+            .AddTraceSource("Relay",
+                            "The relay gets a packet that it should pass on.",
+                            MakeTraceSourceAccessor(&MisbehavingRelay::m_relayTrace),
+                            "ns3::Packet::TracedCallback")
+            .AddTraceSource("Drop",
+                            "The relay discards a packet.",
+                            MakeTraceSourceAccessor(&MisbehavingRelay::m_dropTrace),
+                            "ns3::Packet::TracedCallback")
+            .AddTraceSource("Hold",
+                            "The relay keeps a packet back for some time.",
+                            MakeTraceSourceAccessor(&MisbehavingRelay::m_holdTrace),
+                            "ns3::MisbehavingRelay::HoldCallback");
     return tid;
 }
 
@@ -75,15 +83,42 @@ MisbehavingRelay::AssignStreams(int64_t stream)
     return 1;
 }
 
-std::optional<Time>
-MisbehavingRelay::FollowQuality()
+Time
+MisbehavingRelay::GetHold() const
 {
-    const double probability = GetForwardingProbability();
-    if (m_random->GetValue() >= probability)
+    return m_delayScale * -std::log(GetForwardingProbability());
+}
+
+bool
+MisbehavingRelay::Intercept(Ptr<const Packet>, const Ipv4Header&)
+{
+    return false;
+}
+
+std::optional<Time>
+MisbehavingRelay::DrawConduct()
+{
+    if (m_random->GetValue() >= GetForwardingProbability())
     {
         return {};
     }
-    return m_delayScale * -std::log(probability);
+    return GetHold();
+}
+
+bool
+MisbehavingRelay::IsForAnother(Ptr<const Packet> packet,
+                               const Ipv4Header& header,
+                               uint32_t interface) const
+{
+    // DSR addresses each hop to the relay, and names the destination in its own header.
+    if (header.GetProtocol() == dsr::DsrRouting::PROT_NUMBER)
+    {
+        dsr::DsrRoutingHeader dsr;
+        packet->PeekHeader(dsr);
+        return dsr.GetMessageType() == DSR_DATA &&
+               dsr.GetDestId() != m_ipv4->GetObject<Node>()->GetId();
+    }
+    return !m_ipv4->IsDestinationAddress(header.GetDestination(), interface);
 }
 
 bool
@@ -97,12 +132,16 @@ MisbehavingRelay::RouteInput(Ptr<const Packet> packet,
 {
     const int32_t interface = m_ipv4->GetInterfaceForDevice(idev);
     // Interface 0 is the loopback, through which some protocols pass the node's own packets.
-    const bool isRelayed = interface != 0 && (m_filter.IsNull() || m_filter(packet)) &&
-                           !m_ipv4->IsDestinationAddress(header.GetDestination(), interface);
-    std::optional<Time> hold = Time();
-    if (isRelayed)
+    if (interface != 0 && Intercept(packet, header))
     {
-        hold = m_conduct.IsNull() ? FollowQuality() : m_conduct(packet, header);
+        return true;
+    }
+    std::optional<Time> hold = Time();
+    if (interface != 0 && (m_filter.IsNull() || m_filter(packet)) &&
+        IsForAnother(packet, header, interface))
+    {
+        m_relayTrace(packet);
+        hold = m_conduct.IsNull() ? DrawConduct() : m_conduct(packet, header);
     }
     if (!hold)
     {

@@ -12,8 +12,8 @@ namespace ns3
 {
 
 /**
- * Wraps any routing protocol, and drops or holds the unicast packets that it should relay. The
- * node's own traffic, broadcasts and acknowledgements are untouched.
+ * Wraps any routing protocol, DSR too, and drops or holds the unicast packets that it should relay.
+ * The node's own traffic, broadcasts and acknowledgements are untouched.
  *
  * A relay of quality q forwards with probability sqrt(q), after -DelayScale * ln(sqrt(q)).
  */
@@ -33,8 +33,8 @@ class MisbehavingRelay : public Ipv4RoutingProtocol
     void SetFilter(Filter filter);
     /** Replaces the rule above, for an attacker that decides packet by packet. */
     void SetConduct(Conduct conduct);
-    double GetForwardingProbability() const;
-    int64_t AssignStreams(int64_t stream);
+    virtual double GetForwardingProbability() const;
+    virtual int64_t AssignStreams(int64_t stream);
 
     Ptr<Ipv4Route> RouteOutput(Ptr<Packet> packet,
                                const Ipv4Header& header,
@@ -54,12 +54,20 @@ class MisbehavingRelay : public Ipv4RoutingProtocol
     void SetIpv4(Ptr<Ipv4> ipv4) override;
     void PrintRoutingTable(Ptr<OutputStreamWrapper> stream, Time::Unit unit) const override;
 
+  protected:
+    /** How long it keeps back a packet that it forwards. */
+    virtual Time GetHold() const;
+    /** Sees every packet from the network first. True hides it from the wrapped protocol. */
+    virtual bool Intercept(Ptr<const Packet> packet, const Ipv4Header& header);
+
   private:
     void DoDispose() override;
-    std::optional<Time> FollowQuality();
+    bool IsForAnother(Ptr<const Packet> packet, const Ipv4Header& header, uint32_t interface) const;
+    std::optional<Time> DrawConduct();
 
     double m_quality;
     Time m_delayScale;
+    TracedCallback<Ptr<const Packet>> m_relayTrace;
     TracedCallback<Ptr<const Packet>> m_dropTrace;
     TracedCallback<Ptr<const Packet>, Time> m_holdTrace;
 
