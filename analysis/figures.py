@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 from matplotlib.transforms import Bbox, TransformedBbox
@@ -93,7 +94,8 @@ def plot_curves(
         each = each.rolling(window, center=True, min_periods=1).mean()
         mean, every = each.mean(axis=1), max(1, len(x) // 8)
         if stats.estimate(each.tail(every).mean(), limits=limits).shows_seeds:
-            ax.plot(x, each.to_numpy(), color=colour, linewidth=0.4, alpha=0.45, zorder=1)
+            seeds = [np.column_stack([x, values]) for values in each.to_numpy().T]
+            ax.add_collection(LineCollection(seeds, color=colour, lw=0.4, alpha=0.45, zorder=1))
         else:
             width = each.std(axis=1) * each.count(axis=1).map(stats.t_factor)
             band = np.clip([mean - width, mean + width], *seen)

@@ -99,7 +99,7 @@ class Resolver:
 
     def _version(self, request: Request, params: Mapping[str, Any], phases: list[Phase]) -> int:
         has_attributes = request.attributes or (request.base and request.base.attributes)
-        if self.scenario.user_file or has_attributes or any(phase.vary for phase in phases):
+        if self.scenario.user_file or has_attributes:
             return self._kind.version
         settings = ({**params, **phase.settings} for phase in phases)
         return max(

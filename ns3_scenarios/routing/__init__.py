@@ -20,6 +20,7 @@ from netduel.ns3_scenarios.routing.params import (
     reach_m,
 )
 from netduel.ns3_scenarios.routing.presence import Absence, Presence, first_pair_s
+from netduel.ns3_scenarios.routing.tasks import TASKS
 from netduel.ns3_scenarios.runtime.scenario import (
     Asks,
     DuelScore,
@@ -53,6 +54,7 @@ class Routing(Scenario[RoutingParams]):
     curves = ("delivered",)
     measures: ClassVar = MEASURES
     handover: ClassVar = {DEFENDER: {"protocol": "agent"}, ATTACKER: {"attack": "agent"}}
+    tasks: ClassVar = TASKS
     has_views = False
 
     @cached_property

@@ -41,7 +41,7 @@ class RoutingParams(Settings):
     flood_hz: float | None = Field(None, ge=0, le=200, title="Flooded requests per attacker (1/s)")
     """The route requests that each `flooding` attacker sends in a second (10)."""
     lie_m: float | None = Field(None, ge=0, le=50_000, title="Error of the false position (m)")
-    """How far a false position lies from the true one. Unless set, it is `range_m`."""
+    """The most by which a false position lies off the true one. Unless set, it is `range_m`."""
     trust: Literal["authority", "watchdog"] | None = None
     """Who rates the relays: a third party that sees every reception (the default), or each node
     by what it overhears."""

@@ -54,7 +54,7 @@ Reputation::InstallWatchdogs(const Swarm& swarm, Traffic& traffic, Time hopTime)
     {
         m_addresses.push_back(Mac48Address::ConvertFrom((*device)->GetAddress()));
         m_watchdogs.push_back(
-            CreateObjectWithAttributes<Watchdog>("ExpectedHopTime", TimeValue(hopTime)));
+            CreateObjectWithAttributes<RelayWatchdog>("ExpectedHopTime", TimeValue(hopTime)));
         m_watchdogs.back()->Install(DynamicCast<WifiNetDevice>(*device), reader);
     }
 }
@@ -65,7 +65,7 @@ Reputation::GetTrust(uint32_t observer, uint32_t node) const
     return m_watchdogs.empty() ? authority->GetTrust(node) : GetRating(observer, node).trust;
 }
 
-const Watchdog::Rating&
+const RelayWatchdog::Rating&
 Reputation::GetRating(uint32_t observer, uint32_t node) const
 {
     return m_watchdogs[observer]->GetRating(m_addresses[node]);

@@ -1,8 +1,8 @@
 #ifndef NETDUEL_ROUTING_REPUTATION_H
 #define NETDUEL_ROUTING_REPUTATION_H
 
+#include "ns3_scenarios/models/trust/relay-watchdog.h"
 #include "ns3_scenarios/models/trust/trust-authority.h"
-#include "ns3_scenarios/models/trust/watchdog.h"
 #include "ns3_scenarios/routing/traffic.h"
 
 #include <unordered_map>
@@ -25,7 +25,7 @@ class Reputation
 
     double GetTrust(uint32_t observer, uint32_t node) const;
     /** Only with watchdogs. */
-    const ns3::Watchdog::Rating& GetRating(uint32_t observer, uint32_t node) const;
+    const ns3::RelayWatchdog::Rating& GetRating(uint32_t observer, uint32_t node) const;
     /** For the metrics. With watchdogs, it is the mean of their ratings, weighted by evidence. */
     Standing GetStanding(uint32_t node) const;
 
@@ -35,7 +35,7 @@ class Reputation
   private:
     void InstallWatchdogs(const Swarm& swarm, Traffic& traffic, ns3::Time hopTime);
 
-    std::vector<ns3::Ptr<ns3::Watchdog>> m_watchdogs;
+    std::vector<ns3::Ptr<ns3::RelayWatchdog>> m_watchdogs;
     std::vector<ns3::Mac48Address> m_addresses;
     std::unordered_map<uint64_t, uint32_t> m_destinations; ///< By a data packet's uid
 };

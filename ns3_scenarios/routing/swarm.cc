@@ -115,10 +115,9 @@ Swarm::InstallMobility(const Settings& settings)
     }
     else if (settings.maxSpeed == 0)
     {
-        const auto side = Uniform(0, settings.area);
         const auto places =
             CreateObjectWithAttributes<RandomRectanglePositionAllocator>("X",
-                                                                         side,
+                                                                         Uniform(0, settings.area),
                                                                          "Y",
                                                                          Uniform(0, settings.area));
         places->AssignStreams(netduel::TOPOLOGY);

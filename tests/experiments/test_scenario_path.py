@@ -125,7 +125,7 @@ def test_the_views_take_a_path(folder):
         ("SCENARIO = Guess", "SCENARIO = 3", "must be a subclass of netduel.Scenario"),
         ("read = write = None", "", r"Guess in scenario.py lacks read\(\), write\(\)"),
         ('("won",)', '("won")', "headline must be a tuple"),
-        ('{"won": "Won"}', "{}", "labels lacks 'won'"),
+        ('{"won": "Won"}', "{}", "measures lacks 'won'"),
         ("sides: int = 1", "sides: int = 1; seed: int = 1", "use the name 'seed'"),
         ('["defender", "attacker"]', '["defendr"]', "Did you mean 'defender'"),
     ],

@@ -70,9 +70,8 @@ def test_a_stored_run_is_evaluated_and_replayed(name, tmp_path, capsys):
     # Those that learn in eval go on from where they ended, and a match has streams of its own.
     if not (run.spec.phase("eval").learn or run.spec.phase("eval").streams):
         new, old = (pd.Series(each.metrics["eval"], dtype=float) for each in (again, run))
-        pd.testing.assert_series_equal(
-            new, old, rtol=1e-5
-        )  # another processor may round differently
+        # There may be further metrics now, and another processor may round differently.
+        pd.testing.assert_series_equal(new[old.index], old, rtol=1e-5)
         new, old = (pd.read_parquet(each.folder / "steps.parquet") for each in (again, run))
         old = old[old.phase == "eval"].dropna(axis=1, how="all").drop(columns="phase")
         # The same actions, and so the same steps.

@@ -56,7 +56,7 @@ def test_the_published_results_are_those_of_this_code(name):
 
 
 def test_a_preview_judges_what_it_ran_and_says_what_it_is(tmp_path, monkeypatch):
-    tiny = {"sweep": {"seeds": 2, "steps": 120, "eval_steps": 20}}
+    tiny = {"sweep": {"agents": ["mjada", "dqn"], "seeds": 2, "steps": 120, "eval_steps": 20}}
     study = dataclasses.replace(catalogue.study("jamming"), quick=tiny)
     monkeypatch.setattr(catalogue, "study", lambda name: study)
     reproduce("jamming", tmp_path, quick=True)

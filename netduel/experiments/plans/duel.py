@@ -112,8 +112,10 @@ class Duel:
         return row | {"gap": self._lead(row["scripted"], row["worst"]), "pool": cells}
 
     def _cell(self, pairing: Pairing, finished: Finished) -> dict[str, Any]:
-        scores = stats.estimate(self._scores(pairing, finished), limits=self._limits)
-        return {"attacker": pairing.spec.agents[ATTACKER].label} | stats.as_json(scores)
+        return {"attacker": pairing.spec.agents[ATTACKER].label} | self._estimate(pairing, finished)
+
+    def _estimate(self, pairing: Pairing, finished: Finished) -> dict[str, Any]:
+        return stats.as_json(stats.estimate(self._scores(pairing, finished), limits=self._limits))
 
     def _lead(self, first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any]:
         """How much better the first cell is for the defender, paired by seed."""
@@ -157,7 +159,7 @@ class Duel:
         self._judge(rows)
         cross_play: dict[str, dict[str, Any]] = {}
         for (label, attacker), pairing in bracket.matches.items():
-            cross_play.setdefault(label, {})[attacker] = self._cell(pairing, finished)
+            cross_play.setdefault(label, {})[attacker] = self._estimate(pairing, finished)
         known = {"name": score.reference_name, "value": score.reference}
         presets = self.resolver.scenario.presets().items()
         return {

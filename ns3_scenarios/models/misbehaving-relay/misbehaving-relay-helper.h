@@ -15,8 +15,7 @@ inline Ptr<MisbehavingRelay>
 InstallMisbehavingRelay(Ptr<Node> node, double quality)
 {
     auto relay = CreateObjectWithAttributes<MisbehavingRelay>("Quality", DoubleValue(quality));
-    relay->Wrap(node->GetObject<Ipv4>());
-    node->AggregateObject(relay);
+    relay->Attach(node);
     return relay;
 }
 

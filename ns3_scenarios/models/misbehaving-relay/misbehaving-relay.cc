@@ -59,6 +59,21 @@ MisbehavingRelay::Wrap(Ptr<Ipv4> ipv4)
 }
 
 void
+MisbehavingRelay::Attach(Ptr<Node> node)
+{
+    Wrap(node->GetObject<Ipv4>());
+    if (FindInNode<dsr::DsrRouting>()) // It starts again whenever its node gains a part, and
+                                       // aborts.
+    {
+        Simulator::ScheduleWithContext(node->GetId(), Time(), &Object::Initialize, Ptr(this));
+    }
+    else
+    {
+        node->AggregateObject(this);
+    }
+}
+
+void
 MisbehavingRelay::SetFilter(Filter filter)
 {
     m_filter = filter;
@@ -115,8 +130,7 @@ MisbehavingRelay::IsForAnother(Ptr<const Packet> packet,
     {
         dsr::DsrRoutingHeader dsr;
         packet->PeekHeader(dsr);
-        return dsr.GetMessageType() == DSR_DATA &&
-               dsr.GetDestId() != m_ipv4->GetObject<Node>()->GetId();
+        return dsr.GetMessageType() == DSR_DATA && dsr.GetDestId() != FindInNode<Node>()->GetId();
     }
     return !m_ipv4->IsDestinationAddress(header.GetDestination(), interface);
 }

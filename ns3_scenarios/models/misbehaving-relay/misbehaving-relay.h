@@ -2,6 +2,7 @@
 #define NETDUEL_MISBEHAVING_RELAY_H
 
 #include "ns3/ipv4-routing-protocol.h"
+#include "ns3/node.h"
 #include "ns3/nstime.h"
 #include "ns3/random-variable-stream.h"
 #include "ns3/traced-callback.h"
@@ -29,6 +30,8 @@ class MisbehavingRelay : public Ipv4RoutingProtocol
 
     /** Takes the place of the protocol that the node has now. */
     void Wrap(Ptr<Ipv4> ipv4);
+    /** Wraps the node's protocol, and starts together with the node. */
+    void Attach(Ptr<Node> node);
     /** Spares the packets for which the filter is false, such as routed control messages. */
     void SetFilter(Filter filter);
     /** Replaces the rule above, for an attacker that decides packet by packet. */
@@ -55,6 +58,13 @@ class MisbehavingRelay : public Ipv4RoutingProtocol
     void PrintRoutingTable(Ptr<OutputStreamWrapper> stream, Time::Unit unit) const override;
 
   protected:
+    /** The node itself, or one of its parts. Null if it has none. */
+    template <typename T>
+    Ptr<T> FindInNode() const
+    {
+        return m_ipv4->GetObject<T>();
+    }
+
     /** How long it keeps back a packet that it forwards. */
     virtual Time GetHold() const;
     /** Sees every packet from the network first. True hides it from the wrapped protocol. */

@@ -36,12 +36,12 @@ BlackHole::GetTypeId()
 void
 BlackHole::DoInitialize()
 {
-    const auto olsr = GetObject<olsr::RoutingProtocol>();
-    if (GetObject<GeoRoutingProtocol>())
+    const auto olsr = FindInNode<olsr::RoutingProtocol>();
+    if (FindInNode<GeoRoutingProtocol>())
     {
         FalsePosition::DoInitialize();
     }
-    else if (m_strength > 0 && (olsr || GetObject<dsdv::RoutingProtocol>()))
+    else if (m_strength > 0 && (olsr || FindInNode<dsdv::RoutingProtocol>()))
     {
         if (olsr) // or its honest hellos would take the claim back
         {
@@ -54,7 +54,7 @@ BlackHole::DoInitialize()
 bool
 BlackHole::Intercept(Ptr<const Packet> packet, const Ipv4Header& header)
 {
-    const Forger forger(GetObject<Node>());
+    const Forger forger(FindInNode<Node>());
     for (const auto& [address, heard] : ReadDsdvUpdate(packet, header))
     {
         m_dsdvSequenceNumbers[address] = std::max(m_dsdvSequenceNumbers[address], heard);
@@ -79,12 +79,12 @@ BlackHole::Intercept(Ptr<const Packet> packet, const Ipv4Header& header)
 void
 BlackHole::Announce()
 {
-    const Forger forger(GetObject<Node>());
+    const Forger forger(FindInNode<Node>());
     std::map<Ipv4Address, uint32_t> claimed;
     for (auto node = NodeList::Begin(); node != NodeList::End(); ++node)
     {
         const auto ip = (*node)->GetObject<Ipv4>();
-        if (*node != GetObject<Node>() && ip && ip->GetNInterfaces() > 1 &&
+        if (*node != FindInNode<Node>() && ip && ip->GetNInterfaces() > 1 &&
             m_attackRandom->GetValue() < m_strength)
         {
             const auto address = ip->GetAddress(1, 0).GetLocal();
@@ -92,7 +92,7 @@ BlackHole::Announce()
         }
     }
     NS_LOG_INFO("Claims " << claimed.size() << " neighbours");
-    const bool isOlsr = bool(GetObject<olsr::RoutingProtocol>());
+    const bool isOlsr = bool(FindInNode<olsr::RoutingProtocol>());
     isOlsr ? forger.SendOlsrHello(claimed, m_announcements++) : forger.SendDsdvUpdate(claimed);
     // About as often as the protocols' own messages.
     const double seconds = (isOlsr ? 2 : 15) * m_attackRandom->GetValue(0.75, 1);

@@ -7,9 +7,9 @@ namespace ns3
 {
 
 /**
- * Under geographic routing, beacons a position that lies some way off its true one. It then looks
- * like the best next hop for the packets that travel in that direction. It does not know where
- * packets are bound, so it draws a new direction every second. Set DropRate to 0 for the lie alone.
+ * Under geographic routing, overhears where packets are bound, and beacons a position that is
+ * nearer to the latest such destination than its true one. It then looks like the best next hop for
+ * that flow. Set DropRate to 0 for the lie alone.
  */
 class FalsePosition : public GreyHole
 {
@@ -20,7 +20,7 @@ class FalsePosition : public GreyHole
     void DoInitialize() override;
 
   private:
-    void Move();
+    void Overhear(Ptr<const Packet> packet);
 
     double m_distance;
 };

@@ -181,8 +181,12 @@ Forger::SendReply(const RouteRequest& request, uint32_t sequenceLead) const
         route.insert(route.end(), {GetAddress(), request.target});
         dsr::DsrOptionRrepHeader rrep;
         rrep.SetNodesAddress(route);
-        const auto packet = MakeDsrPacket(rrep, m_node->GetId());
-        dsr->SendReply(packet, GetAddress(), request.previousHop, MakeRoute(request.previousHop));
+        // Relays assert that a reply names its target's node, so a flood for nobody gets none.
+        if (const uint16_t target = dsr->GetIDfromIP(request.target); target <= UINT8_MAX)
+        {
+            const auto back = request.previousHop;
+            dsr->SendReply(MakeDsrPacket(rrep, target), GetAddress(), back, MakeRoute(back));
+        }
         return;
     }
     const uint32_t fresher = request.sequenceNumber + sequenceLead;

@@ -35,7 +35,7 @@ RequestFlooder::GetTypeId()
 void
 RequestFlooder::DoInitialize()
 {
-    NS_ABORT_MSG_UNLESS(GetObject<aodv::RoutingProtocol>() || GetObject<dsr::DsrRouting>(),
+    NS_ABORT_MSG_UNLESS(FindInNode<aodv::RoutingProtocol>() || FindInNode<dsr::DsrRouting>(),
                         "Only AODV and DSR have route requests to flood");
     if (m_strength * m_rate > 1e-6)
     {
@@ -49,7 +49,7 @@ RequestFlooder::ScheduleRequest()
     const double seconds = m_attackRandom->GetValue(0.5, 1.5) / (m_strength * m_rate);
     Simulator::Schedule(Seconds(seconds), [this] {
         NS_LOG_INFO("Sends request " << m_sent);
-        Forger(GetObject<Node>()).SendRequest(FIRST_FLOOD_ID + m_sent++);
+        Forger(FindInNode<Node>()).SendRequest(FIRST_FLOOD_ID + m_sent++);
         ScheduleRequest();
     });
 }
@@ -60,7 +60,7 @@ RequestFlooder::Intercept(Ptr<const Packet> packet, const Ipv4Header& header)
     // Its own AODV has never seen these requests, and would take their echoes for new ones.
     const auto request = ReadRouteRequest(packet, header);
     return request && request->id >= FIRST_FLOOD_ID &&
-           request->origin == Forger(GetObject<Node>()).GetAddress();
+           request->origin == Forger(FindInNode<Node>()).GetAddress();
 }
 
 } // namespace ns3

@@ -4,7 +4,6 @@
 #include "grey-hole.h"
 #include "wormhole.h"
 
-#include "ns3/ipv4.h"
 #include "ns3/object-factory.h"
 
 namespace ns3
@@ -31,8 +30,7 @@ class RoutingAttackHelper
     Ptr<GreyHole> Install(Ptr<Node> node) const
     {
         const auto attacker = m_factory.Create<GreyHole>();
-        attacker->Wrap(node->GetObject<Ipv4>());
-        node->AggregateObject(attacker);
+        attacker->Attach(node);
         return attacker;
     }
 

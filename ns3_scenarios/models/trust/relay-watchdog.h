@@ -1,5 +1,5 @@
-#ifndef NETDUEL_WATCHDOG_H
-#define NETDUEL_WATCHDOG_H
+#ifndef NETDUEL_RELAY_WATCHDOG_H
+#define NETDUEL_RELAY_WATCHDOG_H
 
 #include "ns3/mac48-address.h"
 #include "ns3/nstime.h"
@@ -22,7 +22,7 @@ namespace ns3
  * So a frame that the watchdog misses counts against an honest relay, and a frame that nobody
  * receives counts in its favour. Nodes do not share their ratings, and addresses are never forged.
  */
-class Watchdog : public Object
+class RelayWatchdog : public Object
 {
   public:
     /// Stands for reading a frame's headers: where a data packet is bound, and nothing otherwise.
@@ -53,7 +53,6 @@ class Watchdog : public Object
         Time ackDue;
     };
 
-    void DoDispose() override;
     /** The node's own frames have no signal. */
     void Hear(Ptr<const Packet> frame, std::optional<double> signalDbm);
     void Await(Mac48Address relay, uint64_t packet);

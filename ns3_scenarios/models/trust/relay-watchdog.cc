@@ -1,4 +1,4 @@
-#include "ns3_scenarios/models/trust/watchdog.h"
+#include "ns3_scenarios/models/trust/relay-watchdog.h"
 
 #include "ns3/double.h"
 #include "ns3/log.h"
@@ -13,55 +13,55 @@
 namespace ns3
 {
 
-NS_LOG_COMPONENT_DEFINE("Watchdog");
-NS_OBJECT_ENSURE_REGISTERED(Watchdog);
+NS_LOG_COMPONENT_DEFINE("RelayWatchdog");
+NS_OBJECT_ENSURE_REGISTERED(RelayWatchdog);
 
 /// A short gap and an acknowledgement at the lowest rate, with room to spare.
 constexpr int64_t ACK_WAIT_US = 400;
 
 TypeId
-Watchdog::GetTypeId()
+RelayWatchdog::GetTypeId()
 {
     static TypeId tid =
-        TypeId("ns3::Watchdog")
+        TypeId("ns3::RelayWatchdog")
             .SetParent<Object>()
             .SetGroupName("Trust")
-            .AddConstructor<Watchdog>()
+            .AddConstructor<RelayWatchdog>()
             .AddAttribute("ExpectedHopTime",
                           "The time from a relay's reception to its frame's end that is not late.",
                           TimeValue(MicroSeconds(3088)),
-                          MakeTimeAccessor(&Watchdog::m_expectedHopTime),
+                          MakeTimeAccessor(&RelayWatchdog::m_expectedHopTime),
                           MakeTimeChecker(Seconds(0)))
             .AddAttribute("DelayScale",
                           "The lateness that divides a packet's score by e.",
                           TimeValue(MilliSeconds(50)),
-                          MakeTimeAccessor(&Watchdog::m_delayScale),
+                          MakeTimeAccessor(&RelayWatchdog::m_delayScale),
                           MakeTimeChecker(MicroSeconds(1)))
             .AddAttribute("Timeout",
                           "How long a relay has to send a packet on.",
                           TimeValue(Seconds(1)),
-                          MakeTimeAccessor(&Watchdog::m_timeout),
+                          MakeTimeAccessor(&RelayWatchdog::m_timeout),
                           MakeTimeChecker(Seconds(0)))
             .AddAttribute("Window",
                           "How many of a relay's latest scores count.",
                           UintegerValue(50),
-                          MakeUintegerAccessor(&Watchdog::m_window),
+                          MakeUintegerAccessor(&RelayWatchdog::m_window),
                           MakeUintegerChecker<uint32_t>(1))
             .AddAttribute("Prior",
                           "How many perfect scores every relay is granted.",
                           DoubleValue(2),
-                          MakeDoubleAccessor(&Watchdog::m_prior),
+                          MakeDoubleAccessor(&RelayWatchdog::m_prior),
                           MakeDoubleChecker<double>(0))
             .AddAttribute("SignalWeight",
                           "The weight of the latest frame in a neighbour's mean signal.",
                           DoubleValue(0.25),
-                          MakeDoubleAccessor(&Watchdog::m_signalWeight),
+                          MakeDoubleAccessor(&RelayWatchdog::m_signalWeight),
                           MakeDoubleChecker<double>(0, 1));
     return tid;
 }
 
 void
-Watchdog::Install(Ptr<WifiNetDevice> device, DestinationReader reader)
+RelayWatchdog::Install(Ptr<WifiNetDevice> device, DestinationReader reader)
 {
     m_address = Mac48Address::ConvertFrom(device->GetAddress());
     m_reader = reader;
@@ -69,23 +69,17 @@ Watchdog::Install(Ptr<WifiNetDevice> device, DestinationReader reader)
     device->GetPhy()->TraceConnectWithoutContext(
         "MonitorSnifferRx",
         Callback<void, Frame, uint16_t, WifiTxVector, MpduInfo, SignalNoiseDbm, uint16_t>(
-            [this](Frame frame, auto, const auto&, auto, SignalNoiseDbm power, auto) {
-                Hear(frame, power.signal);
+            [self = Ptr(this)](Frame frame, auto, const auto&, auto, SignalNoiseDbm power, auto) {
+                self->Hear(frame, power.signal);
             }));
     device->GetPhy()->TraceConnectWithoutContext(
         "PhyTxBegin",
-        Callback<void, Frame, double>([this](Frame frame, auto) { Hear(frame, {}); }));
-    device->GetNode()->AggregateObject(this);
+        Callback<void, Frame, double>(
+            [self = Ptr(this)](Frame frame, auto) { self->Hear(frame, {}); }));
 }
 
 void
-Watchdog::DoDispose()
-{
-    m_reader.Nullify();
-}
-
-void
-Watchdog::Hear(Ptr<const Packet> frame, std::optional<double> signalDbm)
+RelayWatchdog::Hear(Ptr<const Packet> frame, std::optional<double> signalDbm)
 {
     WifiMacHeader header;
     frame->PeekHeader(header);
@@ -124,7 +118,7 @@ Watchdog::Hear(Ptr<const Packet> frame, std::optional<double> signalDbm)
 }
 
 void
-Watchdog::Await(Mac48Address relay, uint64_t packet)
+RelayWatchdog::Await(Mac48Address relay, uint64_t packet)
 {
     // A sender that missed the acknowledgement sends the frame again, which is no new packet.
     if (!m_awaited.try_emplace({relay, packet}, Simulator::Now()).second)
@@ -141,7 +135,7 @@ Watchdog::Await(Mac48Address relay, uint64_t packet)
 }
 
 void
-Watchdog::Score(Mac48Address relay, double score)
+RelayWatchdog::Score(Mac48Address relay, double score)
 {
     NS_LOG_INFO(m_address << " scores " << relay << " with " << score);
     auto& rating = m_ratings[relay];
@@ -154,16 +148,16 @@ Watchdog::Score(Mac48Address relay, double score)
                    (m_prior + rating.scores.size());
 }
 
-const Watchdog::Rating&
-Watchdog::GetRating(Mac48Address neighbour) const
+const RelayWatchdog::Rating&
+RelayWatchdog::GetRating(Mac48Address neighbour) const
 {
     static const Rating stranger;
     const auto found = m_ratings.find(neighbour);
     return found == m_ratings.end() ? stranger : found->second;
 }
 
-const std::map<Mac48Address, Watchdog::Rating>&
-Watchdog::GetRatings() const
+const std::map<Mac48Address, RelayWatchdog::Rating>&
+RelayWatchdog::GetRatings() const
 {
     return m_ratings;
 }
