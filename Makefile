@@ -7,7 +7,7 @@ TESTS ?= tests/bridge tests/ns3_scenarios --ignore tests/ns3_scenarios/test_bind
 # If this Python has a torch already, the environment uses it.
 SHARE_TORCH = $(shell $(PYTHON) -c 'import importlib.util as u; print("--system-site-packages" * bool(u.find_spec("torch")))')
 DEMO := runs/demo-$(shell date +%Y%m%d-%H%M%S)
-CPP := $(shell find bridge ns3_scenarios netduel/templates tests benchmarks -name '*.cc' -o -name '*.h' -o -name '*.cpp')
+CPP := $(shell find bridge ns3_scenarios netduel/templates examples tests benchmarks -name '*.cc' -o -name '*.h' -o -name '*.cpp')
 
 .PHONY: demo test test-long lint format build sanitize
 

@@ -38,7 +38,7 @@ TASKS = {
     ),
     "unseen": Task(
         **_DELIVERY,
-        asks="After training among grey holes, how much do 40 UAVs deliver under three other attacks?",
+        asks="After training among faulty nodes, how much is delivered under three other attacks?",
         steps=300,
         eval_steps=30,
         params={"nodes": 40, "area_m": 1400, "flows": 10, "malicious": 6, "trust": "watchdog"},
