@@ -37,6 +37,11 @@ PRESETS = {
     "trust-score": Preset(
         "A fixed weighted sum of trust and progress.", "routing_rules:TrustScore", trains=False
     ),
+    "robust": Preset(
+        "Ours: weighs what each node overhears, and checks positions against signals.",
+        "robust_routing:RobustRouting",
+        trains=False,
+    ),
     "gpsr": _protocol("gpsr", "Greedy forwarding with perimeter mode."),
     "aodv": _protocol("aodv", "ns-3's AODV."),
     "olsr": _protocol("olsr", "ns-3's OLSR."),
