@@ -1,4 +1,4 @@
-"""Simulated seconds per CPU-second of the routing simulator, under GPSR."""
+"""Simulated seconds per CPU-second of the routing simulator under GPSR, and how that scales."""
 
 import contextlib
 import os
@@ -33,3 +33,11 @@ if __name__ == "__main__":
             speeds = [speed(seed, nodes=nodes, **values) for seed in SEEDS]
             spread = f"{min(speeds):.1f} to {max(speeds):.1f}"
             print(f"{nodes} nodes, {name}: {statistics.median(speeds):.1f} ({spread})", flush=True)
+    few, many = (
+        statistics.median(
+            speed(seed, nodes=nodes, area_m=2000 * (nodes / 80) ** 0.5, attack="black-hole")
+            for seed in SEEDS
+        )
+        for nodes in (50, 500)
+    )
+    print(f"With black holes at equal density, 500 nodes take {few / many:.1f} times as long as 50")

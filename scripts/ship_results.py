@@ -12,12 +12,15 @@ import sys
 from pathlib import Path
 
 from netduel.analysis.report.duel import DuelReport
+from netduel.analysis.report.formats import as_text, to_markdown
 from netduel.analysis.runs import collect
+from netduel.experiments.display import show_as_today
 from netduel.experiments.plans.duel_file import compose, parse
 from netduel.store import published
 from netduel.store.files import CLAIMS, DUEL, read_versioned
 from netduel.store.study_folder import study_in
 from netduel.studies import catalogue, leaderboard
+from netduel.studies.claims import Results
 from netduel.studies.reproduction import campaigns_of, claims_markdown
 
 ROOT = Path(__file__).parents[1]
@@ -55,6 +58,10 @@ def ship_study(folder: Path) -> None:
             folder / "figures" / f"{figure.name}.png", papers / f"{name}-{figure.name}.png"
         )
     fill(papers / f"{name}.md", "claims", claims_markdown(claims))
+    show_as_today(runs)
+    for tabulation in catalogue.study(name).tables:
+        table = tabulation.make(Results(runs))
+        fill(papers / f"{name}.md", tabulation.name, to_markdown(table.columns, as_text(table)))
 
 
 if __name__ == "__main__":

@@ -81,6 +81,16 @@ def test_a_project_can_use_lte(shell, tmp_path):
     shell("netduel run ./cells --agent random --eval-steps 5 --out out", tmp_path)
 
 
+def test_three_lines_add_a_black_hole_to_a_plain_aodv_program(shell, tmp_path):
+    shell("netduel new mine", tmp_path)
+    for name in ("main.cc", "scenario.py"):
+        shutil.copy(CHECKOUT / "examples/black_hole" / name, tmp_path / "mine")
+    for strength in (0, 1):
+        shell(f"netduel run ./mine --set strength={strength} --out runs/{strength}", tmp_path)
+    honest, attacked = netduel.load_runs(tmp_path / "runs").delivery_ratio
+    assert honest > 0.95 and attacked < 0.2
+
+
 def test_both_kinds_of_project_run_through_to_a_report(shell, tmp_path):
     follow_readme(shell, tmp_path / "compiled")
     follow_readme(shell, tmp_path / "scripted", "--python")

@@ -18,6 +18,7 @@ const CAUSES = new Map([
   ["link", "the link to the next node failed"],
   ["queue", "a queue was full"],
   ["departed", "a node that it needed had left"],
+  ["wormhole", "a wormhole had feigned the link that it needed"],
   ["late", "it did not arrive in time"],
   ["decoy", "it was sent to a decoy"],
   ["unfinished", "the episode ended first"],

@@ -86,6 +86,13 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class Tabulation:
+    name: str
+    caption: str
+    make: Callable[[Results], pd.DataFrame]
+
+
+@dataclass(frozen=True)
 class Study:
     """Its campaigns are the files in `campaigns/` beside it. The first figure is the main one."""
 
@@ -95,6 +102,7 @@ class Study:
     figures: Sequence[Figure]
     quick: Mapping[str, Mapping[str, Any]]
     """The campaigns of a preview, each with the top-level keys that it replaces."""
+    tables: Sequence[Tabulation] = ()
 
 
 def ratio_of(first: pd.DataFrame, second: pd.DataFrame, metric: str) -> Estimate:

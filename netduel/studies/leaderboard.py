@@ -9,7 +9,7 @@ from netduel.experiments.display import show_as_today
 from netduel.experiments.plans import bench_scores
 from netduel.interface import ATTACKER
 from netduel.ns3_scenarios.runtime.task import Task
-from netduel.store.published import published_duel, published_runs
+from netduel.store.published import has_published_duel, published_duel, published_runs
 from netduel.store.record import Run
 
 _INTRODUCTION = """# Leaderboard
@@ -40,9 +40,9 @@ def published_scores(scenario: str, task: Task) -> bench_scores.Scores:
     if scenario not in registry.SCENARIOS or not task.published_in:
         return {}
     if task.pool:
-        duel = published_duel(scenario)
-        is_current = duel["request"]["attackers"] == [*task.pool]
-        return bench_scores.of_duel(task, duel) if is_current else {}
+        duel = published_duel(scenario) if has_published_duel(scenario) else None
+        is_current = duel and duel["request"]["attackers"] == [*task.pool]
+        return bench_scores.of_duel(task, duel) if duel and is_current else {}
     runs = _runs_of(scenario, task)
     return bench_scores.of_runs(task, runs) if runs else {}
 

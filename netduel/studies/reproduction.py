@@ -114,6 +114,9 @@ def conclude(
             for figure in study.figures
         ],
     )
+    for table in study.tables:
+        with contextlib.suppress(MissingRuns):
+            opening.details.append(Table(table.name, table.caption, table.make(results)))
     title = study.title + (" (preview)" if quick else "")
     parts = [opening, *sections_for(found, by_campaign=True)]
     return claims, write_report(parts, out, progress, title)

@@ -76,7 +76,8 @@ Attackers::Install(const Settings& settings, const NodeContainer& nodes)
             attacks[i] =
                 settings.attacks.empty() ? "" : settings.attacks[rank[i] % settings.attacks.size()];
         }
-        if (attacks[i].empty() || settings.Find("attack_strength") == 0)
+        // An attack that does nothing leaves a normal node, which may have a quality below 1.
+        if (attacks[i].empty() || (settings.graded && settings.Find("attack_strength") == 0))
         {
             const bool isPoor = m_isAbnormal[i] && attacks[i].empty();
             relays.push_back(InstallMisbehavingRelay(nodes.Get(i), isPoor ? poor : normal));

@@ -101,7 +101,7 @@ def test_settings_reach_one_agent_alone():
     assert {entry for entry in found if entry[2]} == expected
 
 
-@pytest.mark.parametrize("scenario", ["jamming", "spoofing", "intrusion"])
+@pytest.mark.parametrize("scenario", duels())
 @pytest.mark.parametrize("quick", [False, True])
 def test_each_scenarios_own_duel_is_valid(scenario, quick):
     assert Duel(compose(scenario, duels(), quick, {}), from_here).request.preview == quick
@@ -110,7 +110,7 @@ def test_each_scenarios_own_duel_is_valid(scenario, quick):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"scenario": "leach"}, "leach has no duel.*: intrusion, jamming, spoofing"),
+        ({"scenario": "leach"}, "leach has no duel.*: intrusion, jamming, routing"),
         ({"attackers": ["reactive"]}, "needs an attacker that learns"),
         ({"scripted": ["mjada"]}, "'mjada' learns"),
         ({"agents": ["dqn", "dqn"]}, "Two defenders are named 'dqn'"),

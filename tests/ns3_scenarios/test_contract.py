@@ -52,6 +52,10 @@ FIELD = {"nodes": 12, "head_share": 0.25}
         ("routing", "gpsr", 5, SWARM),
         ("routing", "aodv", 5, SWARM | {"mobility": "gauss-markov"}),
         ("routing", "olsr", 5, SWARM | {"fast_phy": False}),
+        ("routing", "dsdv", 5, SWARM | {"attack": "black-hole", "max_speed_mps": 0}),
+        ("routing", "dsr", 5, SWARM | {"attack": "flooding", "flood_hz": 1, "pause_s": 2}),
+        ("routing", "robust", 5, SWARM | {"attack": "mixed", "malicious": 3, "trust": "watchdog"}),
+        ("routing", "gpsr", 5, SWARM | {"path_loss_exponent": 3, "fading_m": 1}),
         ("deception", "random", 3, {}),
     ],
 )

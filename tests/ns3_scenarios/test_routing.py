@@ -15,7 +15,7 @@ from netduel.ns3_scenarios.routing import COLUMNS, Routing
 from netduel.ns3_scenarios.routing.metrics import CAUSES
 
 SMALL = {"nodes": 25, "area_m": 1200, "warm_up_s": 3}
-AGENTS = list(registry.presets("routing"))
+AGENTS = [name for name, preset in registry.presets("routing").items() if preset.playing(DEFENDER)]
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import pandas as pd
+from matplotlib.axes import Axes
 
 from netduel.analysis import figures, stats
 from netduel.analysis.stats import Estimate
@@ -17,24 +18,25 @@ from netduel.studies.claims import (
     Results,
     Rule,
     Study,
+    Tabulation,
     above,
     all_of,
     between,
     fitted,
+    near,
 )
+from netduel.studies.routing import attacks
 
 DELIVERY, DELAY = "delivery_ratio", "mean_delay_s"
 BASELINES = ("gpsr", "qngpsr", "qgeo")
+PROTOCOLS = ("aodv", "olsr", "dsdv", "dsr")
 NODES, SHARES = (40, 60, 80, 100, 120), (0.05, 0.1, 0.15, 0.2, 0.25)
-CENTRE = {"nodes": 80, "abnormal_share": 0.15, "graded": False}
+CENTRE = {"nodes": 80, "abnormal_share": 0.15, "graded": True}
 
 
 def _headline(results: Results, agent: str) -> pd.DataFrame:
-    """An agent's runs at the centre of the grid, from whichever campaign has them."""
-    rows = results.rows[(results.rows.phase == "eval") & (results.rows.agent == agent)]
-    if rows.empty or (rows.status != "ok").any():
-        raise MissingRuns
-    return rows
+    """An agent's runs in the paper's setting."""
+    return results.select("protocols" if agent in PROTOCOLS else "headline", agent=agent)
 
 
 def _lead(results: Results, agent: str, other: str) -> Estimate:
@@ -97,8 +99,16 @@ def _trust_within(group: str, low: float, high: float) -> Rule:
     return judge
 
 
-def _leads_when_graded(other: str) -> Rule:
-    return lambda results: above(_grid_lead(results, other, graded=True), 0)
+def _leads_among_perfect_nodes(other: str) -> Rule:
+    return lambda results: above(results.lead("defaults", DELIVERY, "dtgr", other), 0)
+
+
+def _has_settled(results: Results) -> Finding:
+    return near(results.lead("settling", DELIVERY, "dtgr-800", "dtgr-400"), 0, 0.03)
+
+
+def _robust_leads(other: str) -> Rule:
+    return lambda results: above(results.lead("hard", DELIVERY, "robust", other), 0)
 
 
 def _against_each(id: str, text: str, paper: str, rule: Callable[[str], Rule]) -> list[Claim]:
@@ -171,16 +181,19 @@ CLAIMS = [
     ),
     Claim(
         "G5",
-        "With graded quality, DTGR delivers more than trust-greedy.",
+        "With perfect normal nodes, DTGR delivers more than trust-greedy.",
         None,
-        _leads_when_graded("trust-greedy"),
+        _leads_among_perfect_nodes("trust-greedy"),
     ),
     Claim(
         "G6",
-        "With graded quality, DTGR delivers more than trust-score.",
+        "With perfect normal nodes, DTGR delivers more than trust-score.",
         None,
-        _leads_when_graded("trust-score"),
+        _leads_among_perfect_nodes("trust-score"),
     ),
+    Claim("G7", "Twice the training changes DTGR's delivery by under 0.03.", None, _has_settled),
+    Claim("G8", "Hard task: robust delivers more than DTGR.", None, _robust_leads("dtgr")),
+    Claim("G9", "There, it delivers more than trust-score.", None, _robust_leads("trust-score")),
 ]
 
 
@@ -201,7 +214,9 @@ def _grid(results: Results, axes: Any) -> None:
 
 
 def _all_agents(results: Results, axes: Any) -> None:
-    rows = pd.concat(_headline(results, agent) for agent in results.rows.agent.unique())
+    rows = results.rows[results.rows.campaign.isin(["headline", "protocols"])]
+    if rows.empty:
+        raise MissingRuns
     for ax, metric in zip(axes, (DELIVERY, DELAY), strict=True):
         figures.plot_comparison(rows, metric, ax)
     bound = rows.drop_duplicates("seed").delivery_bound.mean()
@@ -209,26 +224,38 @@ def _all_agents(results: Results, axes: Any) -> None:
     axes[0].set_title("oracle (upper bound)", loc="right")
 
 
+def _settling(results: Results, ax: Axes) -> None:
+    rows = results.select("settling").assign(agent="dtgr")
+    figures.plot_sweep(rows, "steps", DELIVERY, ax, legend=False).set_xlabel("Training (s)")
+
+
+_ATTACKS = "Delivery among 30 nodes, of which four attack."
+_SHORT: dict[str, Any] = {"seeds": 2, "steps": 60, "eval_steps": 15}
+_PAPER = {"set": {"graded": True, "warm_up_s": 15}, "agent": {}}
 STUDY = Study(
     "Trusted geographic routing for UAVs (DTGR)",
     "Zhang Yanan and Qiu Hongbing, 'Trusted Geographic Routing Protocol Based on Deep "
     "Reinforcement Learning for Unmanned Aerial Vehicle Network', Journal of Electronics & "
     "Information Technology 44(12), 2022. Our copy has no equations or results: the faults, trust, "
-    "features, reward and baselines are our reconstruction. Radios do not interfere beyond their "
-    "range.",
+    "features, reward and baselines are our reconstruction. In the paper's setting, radios do "
+    "not interfere beyond their range.",
     CLAIMS,
     [
         Figure("grid", "Agents trained at 80 nodes and 15% abnormal, frozen.", _grid, panels=4),
         Figure("agents", "All agents at 80 nodes and 15% abnormal.", _all_agents, panels=2),
+        Figure("settling", "DTGR's delivery, frozen after each length of training.", _settling),
+        Figure("attacks", _ATTACKS, attacks.draw),
     ],
     quick={
-        "grid": {
-            "agents": ["dtgr", "gpsr", "trust-greedy"],
-            "seeds": 2,
-            "steps": 60,
-            "eval_steps": 15,
-            "set": {"warm_up_s": 15},
+        "headline": _SHORT | _PAPER | {"agents": ["dtgr", "gpsr", "trust-greedy"]},
+        "grid": _SHORT
+        | _PAPER
+        | {
+            "agents": ["dtgr", "gpsr"],
             "evaluate": [{"nodes": 40}, {"abnormal_share": [0.05, 0.25]}],
-        }
+        },
+        "attacks-geographic": _SHORT | {"agents": ["robust", "gpsr"]},
+        "attacks-proactive": _SHORT | {"agents": ["olsr"]},
     },
+    tables=[Tabulation("attacks", _ATTACKS, attacks.table)],
 )
