@@ -102,7 +102,7 @@ class Names:
         if isinstance(value, (list, tuple)):
             return f"({', '.join(self.value(name, item) for item in value)})"
         if value is None or value != value:
-            return "none"
+            return "not set"
         if isinstance(value, str):
             return self._display.get("titles" if name == "attacker" else "values", {}).get(
                 value, value

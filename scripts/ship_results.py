@@ -28,7 +28,10 @@ ROOT = Path(__file__).parents[1]
 
 def fill(page: Path, marker: str, table: str) -> None:
     start, end = f"<!-- {marker} -->", f"<!-- /{marker} -->"
-    text = re.sub(f"(?s){start}.*{end}", lambda _: f"{start}\n{table}\n{end}", page.read_text())
+    filled = f"{start}\n{table}\n{end}"
+    text, found = re.subn(f"(?s){start}.*{end}", lambda _: filled, page.read_text())
+    if not found:
+        sys.exit(f"{page} has no lines {start} and {end} to put the table between.")
     page.write_text(text)
 
 

@@ -105,7 +105,8 @@ def against_parameters(
         return Plot(f"{title}-{name}", " ".join(filter(None, caption)), draw, len(metrics))
 
     def spelled(names: list[str]) -> pd.Series:
-        records = rows[names].to_dict("records") if names else [{}] * len(rows)
+        values = rows[names].astype(object).where(rows[names].notna(), None)
+        records = values.to_dict("records") if names else [{}] * len(rows)
         return pd.Series([comparable.describe(row, names) for row in records], rows.index)
 
     if rows.setting.nunique() == 1:

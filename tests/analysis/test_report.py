@@ -236,6 +236,15 @@ def test_values_that_move_together_get_one_figure_and_files_their_names(tmp_path
     assert sum("-by-" in plot.name for plot in section.plots) == 1
 
 
+def test_a_parameter_without_a_value_is_named_as_not_set(tmp_path):
+    text = 'scenario = "routing"\nagents = ["gpsr"]\nseeds = 1\neval_steps = 1\n'
+    text += '[set]\nnodes = 10\n[sweep]\nmalicious = ["none", 2]\nflows = [1, 2]\n'
+    run_plan(Campaign(text, beside(tmp_path / "grid.toml")), tmp_path / "out")
+    plots = sections_for(collect([tmp_path / "out"]))[0].plots
+    (plot,) = [plot for plot in plots if plot.name.endswith("by-flows-malicious=none")]
+    assert "Malicious nodes: not set" in plot.caption
+
+
 def test_chinese_labels_stay_legible_and_an_escaped_folder_still_resumes(tmp_path):
     text = 'scenario = "jamming"\nagents = ["本文"]\nseeds = 2\nsteps = 20\neval_steps = 20\n'
     plan, out = Campaign(text + 'agent."本文".use = "random"', beside(tmp_path)), tmp_path / "out"

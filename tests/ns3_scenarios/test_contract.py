@@ -113,7 +113,9 @@ def test_every_model_has_a_log_component():
 def test_every_preset_is_valid(name):
     for agent, preset in registry.presets(name).items():
         for role in filter(preset.playing, ROLES):
-            assert resolve(name, Request({role: agent})).agents[role].use == agent
+            # Only routing on demand has route requests to flood.
+            target = {"defender": "aodv"} if agent == "flooding" else {}
+            assert resolve(name, Request(target | {role: agent})).agents[role].use == agent
 
 
 @pytest.mark.parametrize("name", registry.SCENARIOS)

@@ -217,11 +217,11 @@ def _all_agents(results: Results, axes: Any) -> None:
     rows = results.rows[results.rows.campaign.isin(["headline", "protocols"])]
     if rows.empty:
         raise MissingRuns
+    # The line comes first, because the comparison fixes the axis's ends.
+    axes[0].axvline(rows.drop_duplicates("seed").delivery_bound.mean(), color="k", lw=0.8)
+    axes[0].set_title("oracle (upper bound)", loc="right")
     for ax, metric in zip(axes, (DELIVERY, DELAY), strict=True):
         figures.plot_comparison(rows, metric, ax)
-    bound = rows.drop_duplicates("seed").delivery_bound.mean()
-    axes[0].axvline(bound, color="k", lw=0.8)
-    axes[0].set_title("oracle (upper bound)", loc="right")
 
 
 def _settling(results: Results, ax: Axes) -> None:
