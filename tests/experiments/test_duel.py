@@ -30,7 +30,7 @@ def duel(scenario="jamming", values=None, **options):
 @pytest.mark.long
 def test_a_learner_breaks_a_fixed_pattern_and_gains_nothing_on_uniform_hopping(cli, tmp_path):
     cast = ["--agent=cycle", "--agent=random", "--scripted=sweep", "--attacker=dqn"]
-    lengths = ["--attack-steps=2000", "--match-steps=200", "--eval-steps=2000", "--seeds=2"]
+    lengths = ["--attack-steps=2000", "--match-steps=200", "--eval-steps=2000", "--seeds=4"]
     done = cli("duel", "jamming", *cast, *lengths, "--out=duel")
     assert done.returncode == 0, done.stderr
     results = json.loads((tmp_path / "duel" / "duel.json").read_text())
@@ -44,7 +44,7 @@ def test_a_learner_breaks_a_fixed_pattern_and_gains_nothing_on_uniform_hopping(c
     assert (cycle["verdict"], keyed["verdict"], cycle["online"]) == ("worse", None, None)
     assert keyed["worst"]["mean"] == pytest.approx(2 / 3, abs=0.025)
     assert [*results["cross_play"]["random"]] == ["sweep", "dqn/cycle", "dqn/random", "dqn/keyed"]
-    assert len(netduel.load_runs(tmp_path / "duel")) == 3 * 4 * 2
+    assert len(netduel.load_runs(tmp_path / "duel")) == 3 * 4 * 4
     assert "from one side only" in (tmp_path / "duel" / "report.html").read_text()
     assert (tmp_path / "duel" / "figures" / "cross-play.pdf").exists()
 
