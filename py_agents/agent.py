@@ -34,6 +34,8 @@ class Agent(ABC):
     """An oracle is shown `ask.truth`, and its results are labelled an upper bound."""
     given: ClassVar[tuple[str, ...]] = ()
     """What it needs beyond a node's knowledge, such as `("model",)`. Its results are marked."""
+    scenario_params: ClassVar[Mapping[str, Any]] = {}
+    """The scenario's parameters that it needs, such as another kind of observation."""
     learns_online: ClassVar[bool] = False
     """Whether it is meant to go on learning in use. A duel's verdict judges it in that way."""
     acting_settings: ClassVar[tuple[str, ...]] = ()

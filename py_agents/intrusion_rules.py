@@ -18,7 +18,7 @@ class Fixed(Agent):
         """The probability of attacking, or of inspecting."""
 
     def act(self, ask: Ask, explore: bool) -> np.ndarray:
-        return np.array([[self.settings.probability]])
+        return np.full((1, *(self.role.action_space.shape or ())), self.settings.probability)
 
 
 class Nash(Agent):

@@ -19,6 +19,14 @@ from netduel.ns3_scenarios.runtime.scenario import BaseScenario
 MAX_STEPS = 10**8
 
 
+def _name_of(changes: Mapping[str, Any]) -> str:
+    return f"eval[{','.join(f'{key}={value}' for key, value in changes.items())}]"
+
+
+def _cannot_play(changes: Mapping[str, Any]) -> str:
+    return f"A trained agent cannot play {_name_of(changes)}"
+
+
 @dataclass(frozen=True)
 class PhaseMaker:
     kind: type[BaseScenario]
@@ -29,10 +37,7 @@ class PhaseMaker:
 
     def phases(self, steps: int) -> list[Phase]:
         kind, request = self.kind, self.request
-        length = kind.eval_steps if request.eval_steps is None else request.eval_steps
-        own = described(kind, self.params).phases(
-            steps, checked_range("eval_steps", length, 1, MAX_STEPS)
-        )
+        own = described(kind, self.params).phases(steps, self._eval_length())
         phases = [
             dataclasses.replace(phase, settings=to_jsonable_python(phase.settings))
             for phase in own
@@ -50,6 +55,25 @@ class PhaseMaker:
             self._check(self.params | dict(phase.settings), names)
         return phases
 
+    def _eval_length(self) -> int:
+        """A default length is cut to what the input files allow."""
+        kind, request = self.kind, self.request
+        changes = [{}, *(self._changed(own, _cannot_play(own)) for own in request.evaluations)]
+        limits = (described(kind, self.params | own).longest_evaluation() for own in changes)
+        available = min((limit for limit in limits if limit is not None), default=MAX_STEPS)
+        if request.eval_steps is None:
+            usual = request.base.phase("eval").length if request.base else kind.eval_steps
+            length = max(1, min(usual, available))
+        else:
+            length = request.eval_steps
+        if (length := checked_range("eval_steps", length, 1, MAX_STEPS)) > available:
+            raise UserError(
+                f"The input files allow an evaluation of {available:,} {kind.unit}, not "
+                f"{length:,}, because it uses each sample only once. Lower --eval-steps, or give "
+                "longer files."
+            )
+        return length
+
     def _check(self, params: Mapping[str, Any], names: list[str]) -> None:
         described(self.kind, params).check_inputs()
         self.unread.note_params(names, params)
@@ -64,12 +88,10 @@ class PhaseMaker:
         return dict(after - before) | {name: full[name] for name in changes}
 
     def _evaluation(self, headline: Phase, changes: Mapping[str, Any]) -> Phase:
-        name = f"eval[{','.join(f'{key}={value}' for key, value in changes.items())}]"
-        settings = {
-            **headline.settings,
-            **self._changed(changes, f"A trained agent cannot play {name}"),
-        }
-        return Phase(name, False, headline.length, settings, headline.episode_length, "eval")
+        settings = {**headline.settings, **self._changed(changes, _cannot_play(changes))}
+        return Phase(
+            _name_of(changes), False, headline.length, settings, headline.episode_length, "eval"
+        )
 
     def _as_asked(self, training: Phase) -> Phase:
         request = self.request

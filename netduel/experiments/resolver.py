@@ -158,7 +158,7 @@ class Resolver:
     def _fixed_by(self, role: str, agent: FoundAgent) -> dict[str, Any]:
         """The parameters that choosing this agent sets."""
         handover = self._kind.handover.get(role, {}) if agent.algorithm else {}
-        return {**handover, **agent.preset.params}
+        return {**handover, **agent.kind.scenario_params, **agent.preset.params}
 
     def _params(
         self, request: Request, found: Mapping[str, FoundAgent], values: Values

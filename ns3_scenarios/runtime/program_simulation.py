@@ -46,6 +46,7 @@ class ProgramSimulation:
             else stream_key(seed),
             "episode.index": episode,
             "episode.length": length,
+            "episode.is_evaluation": phase.name == "eval" or not phase.learn,
             "episode.output": options.output and options.output / stem,
             "episode.pcap": options.pcap,
         }

@@ -117,6 +117,10 @@ class BaseScenario(ABC, Generic[P]):
         """The values that the input files give to parameters which the user has left unset."""
         return {}
 
+    def longest_evaluation(self) -> int | None:
+        """The length that the input files allow, if each of their samples is used only once."""
+        return None
+
     def phases(self, steps: int, eval_steps: int) -> list[Phase]:
         """One must be named `eval`. Those of length 0 are skipped."""
         return [Phase("train", True, steps), Phase("eval", False, eval_steps)]

@@ -1,7 +1,5 @@
 #include "frame-export.h"
 
-#include "ns3/simulator.h"
-
 #include <bit>
 
 namespace ns3
@@ -17,7 +15,7 @@ FrameExport::FrameExport(const std::string& path,
 {
     std::ostringstream description;
     description << "{'descr': [('time_s', '<f8'), ('step', '<u4'), ('spoofed', '|b1'), "
-                   "('accepted', '|b1'), ('distance', '<f8')";
+                   "('checked', '|b1'), ('accepted', '|b1'), ('distance', '<f8')";
     if (antennas > 0)
     {
         description << ", ('response', '<c8', (" << antennas << ", " << subcarriers << "))";
@@ -35,19 +33,13 @@ FrameExport::FrameExport(const std::string& path,
 }
 
 void
-FrameExport::Hold(Ptr<const ComplexMatrixArray> response)
+FrameExport::Write(uint32_t step, const HeldFrame& frame, const SpoofingDetector::Verdict& verdict)
 {
-    m_held.emplace_back(Simulator::Now(), response);
-}
-
-void
-FrameExport::Write(uint32_t step, const SpoofingDetector::Verdict& verdict)
-{
-    const auto [time, response] = m_held.front();
-    m_held.pop_front();
-    Put(time.GetSeconds());
+    const auto& response = frame.response;
+    Put(frame.time.GetSeconds());
     Put(step);
-    Put(!verdict.authentic);
+    Put(!frame.authentic);
+    Put(frame.checked);
     Put(verdict.accepted);
     Put(verdict.distance);
     for (uint32_t antenna = 0; antenna < m_antennas; ++antenna)

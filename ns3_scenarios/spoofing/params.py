@@ -1,6 +1,7 @@
 """The spoofing scenario's parameters."""
 
 import math
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
@@ -14,6 +15,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 CARRIER_HZ = 5e9
 BANDWIDTH_HZ = 1e7
 NOISE_DBM_PER_HZ = -167.0
+SUBCARRIERS = 512
 NEAREST_M = 5.0
 
 
@@ -26,6 +28,14 @@ class SpoofingParams(Settings):
     """Attack rates of which each training step draws one. Evaluation keeps `attack_rate`."""
     eve: Literal["agent"] | None = None
     """Choosing an attacker sets it. `attack_rate` then caps her mean share."""
+    eve_matches: bool = Field(False, title="Eve matches Alice")
+    """Eve stays beside Alice, and sets her power so that Bob receives both equally well."""
+    eve_distance_m: float = Field(0.5, ge=0, le=100, title="Eve's distance from Alice (m)")
+    """With `eve_matches`, how far from Alice Eve stays. A wavelength is 0.06 m."""
+    decision: Literal["threshold", "frames"] = "threshold"
+    """With `frames`, the agent sees each frame's response, and accepts or rejects that frame."""
+    checked_share: float = Field(1, ge=0, le=1, title="Share of checked tags")
+    """The chance that Bob checks a frame's tag after his verdict. Only these frames get labels."""
     frames_per_step: int = Field(30, ge=2, le=1000)
     """Decoded frames that share one threshold."""
     reference: Literal["audited", "accepted", "verified"] = Field(
@@ -36,8 +46,19 @@ class SpoofingParams(Settings):
     """The largest action. No distance exceeds 2."""
     reward: Literal["payoff", "loss"] = "payoff"
     """`loss` is the payoff less that of a step without errors, so Eve's share adds no noise."""
-    channel: Literal["scatterers", "3gpp"] = "scatterers"
-    """`3gpp` is TR 38.901's urban street canyon in line of sight, drawn once for each seed."""
+    channel: Literal["scatterers", "3gpp", "measured"] = "scatterers"
+    """`3gpp` is TR 38.901's urban street canyon in line of sight, drawn once for each seed.
+    `measured` takes the responses from `alice_csi` and `eve_csi`."""
+    alice_csi: Path | None = Field(None, title="Alice's recording")
+    """Alice's measured responses, as an Intel 5300 log or a NumPy file."""
+    eve_csi: Path | None = Field(None, title="Eve's recording")
+    """Eve's measured responses, as an Intel 5300 log or a NumPy file."""
+    random_phase: bool = False
+    """Each frame's response is turned by an unknown phase."""
+    timing_offset_ns: float = Field(0, ge=0, le=1000, title="Largest timing offset (ns)")
+    """Bob samples each frame up to this much early or late. One sample lasts 100 ns."""
+    gain_control: bool = False
+    """Each frame's response is scaled to a mean power of 1, so its received power is hidden."""
     k_factor_db: float = Field(9, ge=-30, le=60, title="Rician K-factor (dB)")
     """With `scatterers`, the direct path's power over that of all bounces."""
     scatterers: tuple[Point, ...] = Field(
@@ -45,7 +66,8 @@ class SpoofingParams(Settings):
     )
     """With `scatterers`, where each stands."""
     antennas: int = Field(1, ge=1, le=64, title="Bob's antennas")
-    """Elements of Bob's square array: 1, 4, 9, ..., 64."""
+    """Elements of Bob's square array: 1, 4, 9, ..., 64. A measured channel uses this many of its
+    files' antennas, and all of them unless set."""
     alice_position: Point = Field((0, 0, 2), title="Alice's position (m)")
     """[x, y, z] in metres. She walks within 2 m of it in x and y."""
     eve_position: Point = Field((200, 30, 2), title="Eve's position (m)")
@@ -79,9 +101,17 @@ class SpoofingParams(Settings):
 
     @model_validator(mode="after")
     def _fit_together(self) -> "SpoofingParams":
+        if self.channel == "measured":
+            if not (self.alice_csi and self.eve_csi):
+                raise ValueError("channel=measured needs the files alice_csi and eve_csi")
+            if self.change_at is not None:
+                raise ValueError("change_at cannot change a measured channel")
+            return self
         if math.isqrt(self.antennas) ** 2 != self.antennas:
             raise ValueError("antennas must be a square: 1, 4, 9, 16, 25, 36, 49 or 64")
-        senders = [("alice_position", "alice_power_dbm"), ("eve_position", "eve_power_dbm")]
+        senders = [("alice_position", "alice_power_dbm")]
+        if not self.eve_matches:
+            senders.append(("eve_position", "eve_power_dbm"))
         if self.change_at is not None:
             senders.append(("alice_position", "changed_power_dbm"))
         for place, power in senders:

@@ -1,16 +1,21 @@
 #include "radios.h"
 
-#include "ns3_scenarios/models/channel-estimation/channel-estimation-helper.h"
 #include "ns3_scenarios/models/scatterer-channel/scatterer-spectrum-propagation-loss-model.h"
 
+#include "ns3/boolean.h"
 #include "ns3/channel-condition-model.h"
 #include "ns3/constant-position-mobility-model.h"
 #include "ns3/double.h"
+#include "ns3/hierarchical-mobility-model.h"
 #include "ns3/multi-model-spectrum-channel.h"
 #include "ns3/pointer.h"
 #include "ns3/random-walk-2d-mobility-model.h"
 #include "ns3/three-gpp-channel-model.h"
 #include "ns3/three-gpp-spectrum-propagation-loss-model.h"
+#include "ns3/uinteger.h"
+
+#include <filesystem>
+#include <fstream>
 
 namespace ns3
 {
@@ -62,18 +67,15 @@ CreateStreetCanyon(const netduel::Episode& episode)
     return fading;
 }
 
-Ptr<SpectrumChannel>
-CreateChannel(const netduel::Episode& episode)
+void
+Simulate(Ptr<SpectrumChannel> channel, const netduel::Episode& episode)
 {
     auto friis = CreateObject<FriisPropagationLossModel>();
     friis->SetFrequency(episode.Get<double>("carrier_hz"));
-    auto channel = CreateObject<MultiModelSpectrumChannel>();
     channel->AddPropagationLossModel(friis);
-    channel->SetPropagationDelayModel(CreateObject<ConstantSpeedPropagationDelayModel>());
     channel->AddPhasedArraySpectrumPropagationLossModel(
         episode.Get<std::string>("channel") == "3gpp" ? CreateStreetCanyon(episode)
                                                       : CreateScatterers(episode));
-    return channel;
 }
 
 Ptr<Node>
@@ -103,30 +105,113 @@ CreateWalker(const netduel::Episode& episode, const std::string& who)
     return CreateNode(walk, start);
 }
 
+/// She stays at Alice's side, across the line to Bob, so that both are as far from him.
+Ptr<Node>
+CreateCompanion(const netduel::Episode& episode, Ptr<Node> alice)
+{
+    const auto leader = alice->GetObject<MobilityModel>();
+    const Vector way = GetPoints(episode, "bob_position").at(0) - leader->GetPosition();
+    const double scale = episode.Get<double>("eve_distance_m") / std::hypot(way.x, way.y);
+    auto offset = CreateObject<ConstantPositionMobilityModel>();
+    offset->SetPosition({-way.y * scale, way.x * scale, 0});
+    auto mobility = CreateObject<HierarchicalMobilityModel>();
+    mobility->SetParent(leader);
+    mobility->SetChild(offset);
+    auto node = CreateObject<Node>();
+    node->AggregateObject(mobility);
+    return node;
+}
+
 } // namespace
 
-Radios
-CreateRadios(const netduel::Episode& episode)
+Radios::Radios(const netduel::Episode& episode)
+    : m_channel(CreateObject<MultiModelSpectrumChannel>()),
+      m_helper(m_channel,
+               episode.Get<double>("carrier_hz"),
+               episode.Get<double>("bandwidth_hz"),
+               episode.Get<uint32_t>("subcarriers")),
+      m_evesPowerDbm(episode.Get<double>("eve_power_dbm"))
 {
-    const auto channel = CreateChannel(episode);
-    ChannelEstimationHelper helper(channel,
-                                   episode.Get<double>("carrier_hz"),
-                                   episode.Get<double>("bandwidth_hz"),
-                                   SUBCARRIERS);
-    helper.SetNoiseDensity(episode.Get<double>("noise_dbm_per_hz"));
+    const bool isMeasured = episode.Get<std::string>("channel") == "measured";
+    const auto alicesPowerDbm = episode.Get<double>("alice_power_dbm");
+    const auto antennas = episode.Get<uint32_t>("antennas");
+    m_channel->SetPropagationDelayModel(CreateObject<ConstantSpeedPropagationDelayModel>());
+    m_helper.SetNoiseDensity(episode.Get<double>("noise_dbm_per_hz"));
 
-    Radios radios;
-    radios.alice =
-        helper.Install(CreateWalker(episode, "alice"), episode.Get<double>("alice_power_dbm"));
-    radios.eve = helper.Install(CreateWalker(episode, "eve"), episode.Get<double>("eve_power_dbm"));
-    const auto bob = CreateNode(CreateObject<ConstantPositionMobilityModel>(),
-                                GetPoints(episode, "bob_position").at(0));
-    radios.bob = helper.Install(bob, 0, std::lround(std::sqrt(episode.Get<double>("antennas"))));
+    alice = m_helper.Install(CreateWalker(episode, "alice"), alicesPowerDbm);
+    eve = m_helper.Install(episode.Get<bool>("eve_matches")
+                               ? CreateCompanion(episode, alice->GetNode())
+                               : CreateWalker(episode, "eve"),
+                           m_evesPowerDbm);
+    bob = m_helper.Install(CreateNode(CreateObject<ConstantPositionMobilityModel>(),
+                                      GetPoints(episode, "bob_position").at(0)),
+                           0,
+                           isMeasured ? 1 : std::lround(std::sqrt(antennas)));
+    if (isMeasured)
+    {
+        const double watts = std::pow(10, (alicesPowerDbm - 30) / 10);
+        m_measured = CreateObject<MeasuredSpectrumPropagationLossModel>();
+        m_measured->SetAttribute("Antennas", UintegerValue(antennas));
+        m_measured->SetAttribute("ReferenceDensity",
+                                 DoubleValue(watts / episode.Get<double>("bandwidth_hz")));
+        LoadRecording(episode, "alice", alice->GetNode());
+        LoadRecording(episode, "eve", eve->GetNode());
+        m_channel->AddPhasedArraySpectrumPropagationLossModel(m_measured);
+    }
+    else
+    {
+        Simulate(m_channel, episode);
+    }
 
-    const auto phy = ChannelEstimationHelper::GetPhy(radios.bob);
+    const auto phy = ChannelEstimationHelper::GetPhy(bob);
+    phy->SetAttribute("NoisyEstimates", BooleanValue(!isMeasured)); // recordings hold their own
+    phy->SetAttribute("RandomPhase", BooleanValue(episode.Get<bool>("random_phase")));
+    phy->SetAttribute("MaxTimingOffset",
+                      DoubleValue(episode.Get<double>("timing_offset_ns") * 1e-9));
+    phy->SetAttribute("GainControl", BooleanValue(episode.Get<bool>("gain_control")));
     phy->AssignStreams(netduel::RADIOS);
-    channel->AddRx(phy);
-    return radios;
+    m_channel->AddRx(phy);
+}
+
+void
+Radios::LoadRecording(const netduel::Episode& episode, const std::string& who, Ptr<Node> node)
+{
+    const bool isEvaluation = episode.Get<bool>("episode.is_evaluation");
+    const auto path = episode.Get<std::string>(who + (isEvaluation ? "_evaluation" : "_training"));
+    const size_t bytes = std::filesystem::file_size(path);
+    std::vector<std::complex<float>> values(bytes / sizeof(std::complex<float>));
+    std::ifstream file(path, std::ios::binary);
+    file.exceptions(std::ios::failbit);
+    file.read(reinterpret_cast<char*>(values.data()), bytes);
+
+    const size_t size = episode.Get<size_t>("antennas") * episode.Get<size_t>("subcarriers");
+    const size_t frames = values.size() / size;
+    if (isEvaluation)
+    {
+        m_mostFrames[node] = frames;
+    }
+    else if (episode.Get<uint64_t>("episode.index") > 0)
+    {
+        // Short episodes would otherwise all train on the first frames.
+        auto start = CreateObject<UniformRandomVariable>();
+        start->SetStream(netduel::CHANNEL + node->GetId());
+        std::ranges::rotate(values, values.begin() + size * start->GetInteger(0, frames - 1));
+    }
+    m_measured->SetRecording(node->GetObject<MobilityModel>(), std::move(values));
+}
+
+void
+Radios::ChangeEvesPower(double changeDb) const
+{
+    m_helper.SetPower(eve, m_evesPowerDbm + changeDb);
+}
+
+bool
+Radios::IsUsedUp(Ptr<NetDevice> sender) const
+{
+    const auto limit = m_mostFrames.find(sender->GetNode());
+    return limit != m_mostFrames.end() &&
+           m_measured->GetNUsed(limit->first->GetObject<MobilityModel>()) >= limit->second;
 }
 
 } // namespace ns3

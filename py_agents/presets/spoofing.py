@@ -24,6 +24,7 @@ _FAST = _PAPER | {
     "noise_floor": 0.2,
 }
 _EVE = {"hidden": (32, 32), "input_scale": 30, "discount": 0.5, "random_steps": 300, "noise": 0.3}
+_MATCHED = {"eve_matches": True}
 
 PRESETS = {
     "ddpg": Preset(
@@ -54,13 +55,31 @@ PRESETS = {
     "gap": Preset(
         "The middle of the step's widest gap; no training.", "spoofing_rules:Gap", trains=False
     ),
+    "power": Preset(
+        "Compares each frame's received power with the reference's.",
+        "frame_detectors:Power",
+        trains=False,
+    ),
     "oracle": Preset(
-        "Upper bound: knows the step's labels.",
+        "Upper bound for thresholds: knows the step's labels.",
         "spoofing_rules:Oracle",
         params={"reference": "audited"},
         trains=False,
     ),
     "steady": Preset("Sends the share `attack_rate` throughout.", None, roles=(ATTACKER,)),
+    "matched": Preset(
+        "Stays beside Alice, and matches her power at Bob.",
+        None,
+        params=_MATCHED,
+        roles=(ATTACKER,),
+    ),
+    "ddpg-matched": Preset(
+        "DDPG that stays beside Alice, and also chooses its power.",
+        "ddpg:Ddpg",
+        _EVE,
+        _MATCHED,
+        (ATTACKER,),
+    ),
     "silent": Preset(
         "Never sends.", "intrusion_rules:Fixed", {"probability": 0}, roles=(ATTACKER,), trains=False
     ),

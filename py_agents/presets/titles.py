@@ -32,6 +32,8 @@ _SHOWN = {
     "ddpg-fast": ("Fast DDPG", 0),
     "ddpg-mixed": ("Mixed DDPG", 1),
     "window": ("Window", 4),
+    "power": ("Power", 6),
+    "ddpg-matched": ("Matched DDPG", 1),
     "gap": ("Gap", 5),
     "dtgr": ("DTGR", 0),
     "qngpsr": ("QNGPSR", 1),

@@ -34,7 +34,7 @@ def plan_evaluation(
         agents or {},
         values or {},
         saved.seed if seed is None else seed,
-        eval_steps=saved.phase("eval").length if eval_steps is None else eval_steps,
+        eval_steps=eval_steps,
         frozen=ROLES,
         base=saved,
     )

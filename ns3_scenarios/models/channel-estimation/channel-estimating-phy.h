@@ -20,8 +20,11 @@ namespace ns3
  * own noise density: least squares from one pilot symbol on every band. The channel needs a
  * PhasedArraySpectrumPropagationLossModel to fill that matrix.
  *
+ * As options, each estimate gets a real receiver's unknown phase, timing offset and gain control.
+ * All antennas share these, as they share an oscillator and a clock.
+ *
  * Scope and limitations: interference decides whether a frame is decoded but does not disturb its
- * estimate, and there is no frequency or timing offset.
+ * estimate. The offsets do not disturb decoding, and there is no frequency offset or quantisation.
  */
 class ChannelEstimatingPhy : public HalfDuplexIdealPhy
 {
@@ -47,18 +50,30 @@ class ChannelEstimatingPhy : public HalfDuplexIdealPhy
     void NotifyConstructionCompleted() override;
     void Lock(Ptr<const Packet> packet);
     void Estimate(Ptr<const Packet> packet);
+    void AddNoise(ComplexMatrixArray& estimate);
+    void Rotate(ComplexMatrixArray& estimate) const;
+
+    bool m_noisyEstimates;
+    bool m_randomPhase;
+    double m_maxTimingOffset; ///< In seconds, since Time cannot hold parts of a nanosecond
+    bool m_gainControl;
 
     Ptr<PhasedArrayModel> m_array;
+    Ptr<const SpectrumModel> m_bands;
     std::vector<double> m_deviations;         ///< Of the noise's real and imaginary parts, by band
     Ptr<const ComplexMatrixArray> m_arriving; ///< Of the latest signal, which may be ignored
     Ptr<const ComplexMatrixArray> m_locked;   ///< Of the frame being decoded
     Ptr<const ComplexMatrixArray> m_estimate;
 
     Ptr<UniformRandomVariable> m_seeds;
+    Ptr<UniformRandomVariable> m_offsets;
     std::optional<GaussianNoise> m_gaussian; ///< Seeded from m_seeds at the first frame
 
     TracedCallback<Ptr<const Packet>, Ptr<const ComplexMatrixArray>> m_estimateTrace;
 };
+
+/// The mean of the squared magnitudes of a response's entries.
+double GetMeanPower(const ComplexMatrixArray& response);
 
 } // namespace ns3
 

@@ -63,15 +63,15 @@ SpoofingDetector::GetTypeId()
 }
 
 void
-SpoofingDetector::Receive(const ComplexMatrixArray& response, bool authentic)
+SpoofingDetector::Receive(Ptr<const ComplexMatrixArray> response, bool authentic)
 {
     if (m_reference)
     {
-        m_held.push_back({ChannelSignature(response), authentic});
+        m_held.push_back({response, ChannelSignature(*response), authentic});
     }
     else if (authentic)
     {
-        m_reference.emplace(response);
+        m_reference = {response, ChannelSignature(*response), true};
     }
 }
 
@@ -87,21 +87,27 @@ SpoofingDetector::GetNHeld() const
     return m_held.size();
 }
 
-std::pair<std::vector<SpoofingDetector::Verdict>, const ChannelSignature*>
-SpoofingDetector::Walk(double threshold) const
+Ptr<const ComplexMatrixArray>
+SpoofingDetector::GetReference() const
+{
+    return m_reference.value().response;
+}
+
+std::pair<std::vector<SpoofingDetector::Verdict>, const SpoofingDetector::Frame*>
+SpoofingDetector::Walk(const Decision& accepts) const
 {
     NS_ABORT_MSG_UNLESS(m_reference, "No authentic frame has arrived yet");
     std::vector<Verdict> verdicts;
-    const ChannelSignature* latest = &*m_reference;
+    const Frame* latest = &*m_reference;
     for (const Frame& frame : m_held)
     {
         const double distance =
-            frame.signature.DistanceTo(m_rule == AUDITED ? *m_reference : *latest);
-        const bool accepted = distance < threshold;
+            frame.signature.DistanceTo((m_rule == AUDITED ? *m_reference : *latest).signature);
+        const bool accepted = accepts(verdicts.size(), distance);
         verdicts.push_back({distance, accepted, frame.authentic});
         if ((accepted || m_rule == AUDITED) && (frame.authentic || m_rule == ACCEPTED))
         {
-            latest = &frame.signature;
+            latest = &frame;
         }
     }
     return {verdicts, latest};
@@ -110,14 +116,27 @@ SpoofingDetector::Walk(double threshold) const
 std::vector<SpoofingDetector::Verdict>
 SpoofingDetector::Preview(double threshold) const
 {
-    return Walk(threshold).first;
+    return Walk([=](size_t, double distance) { return distance < threshold; }).first;
 }
 
 std::vector<SpoofingDetector::Verdict>
 SpoofingDetector::Judge(double threshold)
 {
     NS_LOG_INFO("Judges the frames with the threshold " << threshold);
-    const auto [verdicts, latest] = Walk(threshold);
+    return Conclude([=](size_t, double distance) { return distance < threshold; });
+}
+
+std::vector<SpoofingDetector::Verdict>
+SpoofingDetector::Judge(const std::vector<bool>& accepted)
+{
+    NS_LOG_INFO("Takes the verdicts on " << accepted.size() << " frames");
+    return Conclude([&](size_t frame, double) { return accepted.at(frame); });
+}
+
+std::vector<SpoofingDetector::Verdict>
+SpoofingDetector::Conclude(const Decision& accepts)
+{
+    const auto [verdicts, latest] = Walk(accepts);
     m_reference = *latest;
     m_held.clear();
     for (const Verdict& verdict : verdicts)
