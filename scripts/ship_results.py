@@ -49,7 +49,9 @@ def ship_duel(folder: Path) -> None:
 
 def ship_study(folder: Path) -> None:
     name, quick = study_in(folder)
-    runs = collect([folder / part for part in campaigns_of(name, quick=False)]).runs
+    data = catalogue.study(name).data_part
+    parts = [*campaigns_of(name, quick=False), *([data.name] if data else [])]
+    runs = collect([folder / part for part in parts]).runs
     if quick or any(run.status != "ok" for run in runs):
         sys.exit("Only a full study without failures is published.")
     claims = json.loads((folder / CLAIMS).read_bytes())

@@ -1,5 +1,6 @@
 """netduel reproduce"""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -12,6 +13,10 @@ def reproduce(
     name: Annotated[str, Argument(metavar="STUDY", help="See 'netduel list'.")],
     out: options.Out,
     quick: Annotated[bool, Option("--quick", help="A preview of a few minutes.")] = False,
+    data: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Measured data, for a study that has such a part."),
+    ] = None,
     jobs: options.Jobs = None,
     slurm: options.Slurm = False,
     redo: options.Redo = None,
@@ -22,7 +27,7 @@ def reproduce(
     from netduel.store.study_folder import claim_for_study
     from netduel.studies import catalogue, reproduction
 
-    study, campaigns = catalogue.study(name), reproduction.campaigns_of(name, quick)
+    study, campaigns = catalogue.study(name), reproduction.campaigns_of(name, quick, data)
     check_redo(redo or (), campaigns.values())
     claim_for_study(out, name, quick)
     plans = {out / part: campaign for part, campaign in campaigns.items()}
@@ -31,6 +36,6 @@ def reproduce(
         claims, page = reproduction.conclude(study, out, list(campaigns), quick, update)
     shown = reproduction.claims_table(claims)[["id", "paper", "measured", "verdict"]]
     print_table("Claims" + (" (a preview)" if quick else ""), shown.columns, shown.to_numpy())
-    print_lines([f"Wrote {page}"])
+    print_lines([*reproduction.skipped(study, campaigns), f"Wrote {page}"])
     if not succeeded:
         raise Exit(1)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
@@ -93,6 +94,17 @@ class Tabulation:
 
 
 @dataclass(frozen=True)
+class DataPart:
+    """A campaign on files that do not ship with netduel."""
+
+    name: str
+    needs: str
+    """The files, in words."""
+    campaign: Callable[[Path], str]
+    """Gives the campaign's text for the folder of the files. Its paths start there."""
+
+
+@dataclass(frozen=True)
 class Study:
     """Its campaigns are the files in `campaigns/` beside it. The first figure is the main one."""
 
@@ -103,6 +115,7 @@ class Study:
     quick: Mapping[str, Mapping[str, Any]]
     """The campaigns of a preview, each with the top-level keys that it replaces."""
     tables: Sequence[Tabulation] = ()
+    data_part: DataPart | None = None
 
 
 def ratio_of(first: pd.DataFrame, second: pd.DataFrame, metric: str) -> Estimate:
@@ -138,6 +151,11 @@ def exactly(value: float, runs: int, holds: bool) -> Finding:
 def fitted(finding: Finding) -> Finding:
     """For a figure that our parameters were chosen to match: meeting it is no evidence."""
     return Finding("fitted", finding.estimate) if finding.verdict == "holds" else finding
+
+
+def forced(estimate: Estimate) -> Finding:
+    """For a figure that our set-up decides: it is shown, but says nothing about the paper."""
+    return Finding("untestable", estimate)
 
 
 def all_of(findings: Iterable[Finding]) -> Finding:

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from netduel.experiments.display import show_as_today
 from netduel.experiments.plans.campaign import Campaign
 from netduel.experiments.plans.campaign_file import read_text
 from netduel.external.paths import beside
+from netduel.interface import UserError
 from netduel.store.files import CLAIMS
 from netduel.store.staging import write_json
 from netduel.studies import catalogue
@@ -34,19 +35,30 @@ CAVEAT = (
 PREVIEW = "This is a preview, with fewer seeds and shorter runs. Do not cite its verdicts."
 
 
-def campaigns_of(name: str, quick: bool) -> dict[str, Campaign]:
-    changes = catalogue.study(name).quick
-    campaigns = {}
-    for file in sorted((catalogue.FOLDER / name).glob("campaigns/*.toml")):
-        text = read_text(file)
-        if quick and file.stem in changes:
-            text = tomli_w.dumps({**tomli.loads(text), **changes[file.stem]})
-        if not quick or file.stem in changes:
+def campaigns_of(name: str, quick: bool, data: Path | None = None) -> dict[str, Campaign]:
+    """`data` is the folder with the files of the study's data part."""
+    study, campaigns = catalogue.study(name), {}
+    sources = {f: read_text(f) for f in sorted((catalogue.FOLDER / name).glob("campaigns/*.toml"))}
+    if data:
+        if not study.data_part:
+            raise UserError(f"The study of {name} reads no data. Leave --data out.")
+        sources[data / study.data_part.name] = study.data_part.campaign(data)
+    for file, text in sources.items():
+        if quick and file.stem in study.quick:
+            text = tomli_w.dumps({**tomli.loads(text), **study.quick[file.stem]})
+        if not quick or file.stem in study.quick:
             campaigns[file.stem] = Campaign(text, beside(file))
             # A claim takes an agent's runs together, so a study has one version of the code.
             jobs = campaigns[file.stem].jobs
             jobs[:] = [dataclasses.replace(job, pool=name) for job in jobs]
     return campaigns
+
+
+def skipped(study: Study, campaigns: Collection[str]) -> list[str]:
+    """The note for a study that lacks its data, if it does."""
+    if (part := study.data_part) and part.name not in campaigns:
+        return [f"The part on {part.needs} was skipped. To run it, name their folder with --data."]
+    return []
 
 
 def judge(study: Study, results: Results) -> list[dict[str, Any]]:
@@ -107,7 +119,7 @@ def conclude(
 
     opening = Section(
         "Claims",
-        [*([PREVIEW] if quick else []), study.citation, CAVEAT],
+        [*([PREVIEW] if quick else []), study.citation, CAVEAT, *skipped(study, campaigns)],
         [Table("claims", "Measured values are means with 95% intervals.", claims_table(claims))],
         [
             Plot(figure.name, figure.caption, functools.partial(draw, figure.draw), figure.panels)
@@ -118,5 +130,7 @@ def conclude(
         with contextlib.suppress(MissingRuns):
             opening.details.append(Table(table.name, table.caption, table.make(results)))
     title = study.title + (" (preview)" if quick else "")
+    if study.data_part:  # it has a row for each file, and the study's own table sums those up
+        found.runs[:] = [run for run in found.runs if run.campaign != study.data_part.name]
     parts = [opening, *sections_for(found, by_campaign=True)]
     return claims, write_report(parts, out, progress, title)

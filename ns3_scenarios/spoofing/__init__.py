@@ -222,7 +222,10 @@ class Spoofing(Scenario[SpoofingParams]):
         return Outcome(self.turn - 1, reward, seen, feedback=feedback)
 
     def write(self, actions: Mapping[str, np.ndarray], message: Message) -> None:
-        message["accept" if self.params.decision == "frames" else "threshold"] = actions[DEFENDER]
+        if self.params.decision == "frames":
+            message["accept"] = actions[DEFENDER] != 0
+        else:
+            message["threshold"] = actions[DEFENDER]
         if ATTACKER in actions:
             message["share"] = actions[ATTACKER][0, 0]
             message["power_change_db"] = actions[ATTACKER][0, 1] if self.params.eve_matches else 0

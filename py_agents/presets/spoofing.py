@@ -60,6 +60,11 @@ PRESETS = {
         "frame_detectors:Power",
         trains=False,
     ),
+    "robust": Preset(
+        "Ours: follows Alice's channel, and holds a chosen false-alarm rate.",
+        "robust_detector:RobustDetector",
+        steps=200,
+    ),
     "oracle": Preset(
         "Upper bound for thresholds: knows the step's labels.",
         "spoofing_rules:Oracle",

@@ -1,4 +1,6 @@
 import dataclasses
+import itertools
+import types
 
 import numpy as np
 import pandas as pd
@@ -8,11 +10,12 @@ from netduel.analysis import figures
 from netduel.experiments.execution import execute
 from netduel.experiments.plans.campaign_file import combinations
 from netduel.experiments.request import Request
-from netduel.experiments.resolver import resolve
+from netduel.experiments.resolver import Resolver
+from netduel.interface import UserError
 from netduel.store.record import read_run
 from netduel.studies.claims import Results
-from netduel.studies.reproduction import campaigns_of
-from netduel.studies.spoofing import measures
+from netduel.studies.reproduction import campaigns_of, skipped
+from netduel.studies.spoofing import measured, measures
 from netduel.studies.spoofing.study import STUDY
 
 
@@ -39,20 +42,51 @@ def test_the_roc_curve_passes_through_the_simulators_own_rates(play):
     assert m["utility"] <= measures.best_constant_utility(run, "eval") < 7.2
 
 
+def test_a_period_is_judged_with_the_settings_of_the_others():
+    errors = {"fixed-1": (0.1, 0.5, 0.5), "fixed-2": (0.9, 0.2, 0.2), "robust-1": (0.05, 0.1, 0.1)}
+    rows = pd.DataFrame(
+        {
+            "agent": agent,
+            "alice_csi": f"/d/d0{n}_p01_l01.dat",
+            "false_alarm_rate": own,
+            "miss_rate": 0,
+        }
+        for agent, rates in errors.items()
+        for n, own in enumerate(rates)
+    )
+    results = types.SimpleNamespace(select=lambda *_, **__: rows)
+    assert measured.by_period(results).loc["fixed"].tolist() == [0.9, 0.5, 0.5]
+    assert measured.robust_is_below(results, 0.06, relative=False).verdict == "fails"
+    assert measured.robust_is_below(results, 2 / 3, relative=True).estimate.mean == 0.2
+
+
+def test_the_measured_part_needs_its_files_and_says_so(tmp_path):
+    campaigns = campaigns_of("spoofing", quick=True)
+    assert "--data" in skipped(STUDY, campaigns)[0] and not skipped(STUDY, ["measured"])
+    with pytest.raises(UserError, match="at least two periods"):
+        campaigns_of("spoofing", True, tmp_path)
+    with pytest.raises(UserError, match="reads no data"):
+        campaigns_of("jamming", True, tmp_path)
+
+
 def test_every_claim_and_figure_finds_its_runs_in_the_campaigns(tmp_path, at_once):
     runs, campaigns = [], campaigns_of("spoofing", quick=False)
-    for name in ("steady", "paper", "change", "sweeps", "short-steps"):
+    for name in campaigns.keys() - {"street", "unseen"}:
         file = campaigns[name].file
         values = file.set | ({"change_at": 200} if "change_at" in file.set else {})
-        for label in file.agents:
-            agents, labels = {"defender": file.table(label).use or label}, {"defender": label}
+        values |= {"checked_share": 1} if "checked_share" in values else {}
+        cells = combinations(file.sweep or [{}])
+        for label, attacker, cell in itertools.product(
+            file.agents, file.attackers or [None], cells
+        ):
+            agents = {"defender": file.table(label).use or label, "attacker": attacker}
             steps, grid = 400 if "change_at" in values else 2, list(combinations(file.evaluate))
-            own = values | at_once("spoofing", agents["defender"])
-            spec = resolve("spoofing", Request(agents, own, 1, steps, 4, grid, labels))
-            out = tmp_path / name / label
-            runs.append(dataclasses.replace(execute(spec, out), campaign=name))
+            own = values | cell | at_once("spoofing", agents["defender"])
+            request = Request(agents, own, 1, steps, 4, grid, {"defender": label})
+            run = execute(Resolver("spoofing").resolve(request), tmp_path / str(len(runs)))
+            runs.append(dataclasses.replace(run, campaign=name))
     results = Results(runs)
-    for claim in STUDY.claims:
+    for claim in (claim for claim in STUDY.claims if not claim.id.startswith("X11")):
         finding = claim.judge(results)
         assert finding.verdict == "untestable" or np.isfinite(finding.estimate.mean), claim.id
     for figure in STUDY.figures:

@@ -15,18 +15,21 @@ from netduel.studies.claims import (
     Finding,
     Results,
     Study,
+    Tabulation,
     above,
     all_of,
     below,
     fitted,
+    forced,
     near,
 )
-from netduel.studies.spoofing import figures, measures
+from netduel.studies.spoofing import figures, measured, measures
 
 UTILITY_SLACK, RATE_SLACK, THRESHOLD_SLACK = 0.05, 0.005, 0.01
 CALM = 0.06
 """The false-alarm rate under which a detector is usable with no attacker."""
 NO_ATTACKER = "eval[attack_rate=0]"
+_VERIFIED = {"reference": "verified", "phase": "eval"}
 
 
 def _steady(results: Results, agent: str, metric: str, phase: str = "eval") -> Estimate:
@@ -57,7 +60,7 @@ def _nearest_spoof(run: Run) -> float:
 
 
 def _share_above_six(run: Run) -> float:
-    return (measures.iterations(run).utility.loc[:167] > 6).mean()
+    return (measures.iterations(run).utility.loc[:200] > 6).mean()
 
 
 def _settles(id: str, when: str, phase: str, paper: int) -> Claim:
@@ -67,7 +70,10 @@ def _settles(id: str, when: str, phase: str, paper: int) -> Claim:
 
     text = f"{when} threshold is within {measures.SETTLED_WITHIN} of its final level by then."
     return Claim(
-        id, text, f"iteration {paper}", lambda r: below(_each_run(r, "ddpg", iteration), paper)
+        id,
+        text,
+        f"iteration {paper}",
+        lambda r: fitted(below(_each_run(r, "ddpg", iteration), paper)),
     )
 
 
@@ -105,6 +111,11 @@ def _worst_error(rows: pd.DataFrame) -> Finding:
     return below(stats.estimate(worst), CALM)
 
 
+def _powers_errors(results: Results, attacker: str) -> Estimate:
+    rows = results.select("power", agent="power", attacker=attacker, channel="scatterers")
+    return stats.estimate(rows.false_alarm_rate + rows.miss_rate)
+
+
 BEFORE, AFTER = "DDPG's", "After the change, DDPG's"
 PAPER = [
     Claim(
@@ -139,9 +150,17 @@ PAPER = [
     ),
     Claim(
         "S3",
-        f"At 0.07, utility is within {UTILITY_SLACK} of the paper's.",
+        "At 0.07, utility is the paper's. This depends on our reading of a lost equation.",
         7.06,
-        lambda r: fitted(near(_steady(r, "fixed", "utility"), 7.06, UTILITY_SLACK)),
+        lambda r: forced(_steady(r, "fixed", "utility")),
+    ),
+    Claim(
+        "S3v",
+        "At 0.07 and with reference=verified, utility is within 0.1 of the paper's.",
+        7.06,
+        lambda r: fitted(
+            near(r.mean("references", "utility", agent="fixed", **_VERIFIED), 7.06, 0.1)
+        ),
     ),
     Claim(
         "S4a",
@@ -159,9 +178,9 @@ PAPER = [
     ),
     Claim(
         "S4e",
-        "Over half of the iterations before the 168th earn more than 6.",
+        "Most of the first 200 iterations earn more than 6. Our first 100 precede any learning.",
         "most",
-        lambda r: above(_each_run(r, "ddpg", _share_above_six), 0.5),
+        lambda r: forced(_each_run(r, "ddpg", _share_above_six)),
     ),
     _errs("S5a", f"{BEFORE} false-alarm rate", "false_alarm_rate", 0.005),
     _errs("S5b", f"{BEFORE} miss rate", "miss_rate", 0.023),
@@ -224,6 +243,55 @@ OURS = [
         None,
         lambda r: _worst_error(r.select("short-steps", agent="window-short", channel="3gpp")),
     ),
+    Claim(
+        "X7",
+        "With reference=verified, ddpg-fast earns more than the fixed threshold.",
+        None,
+        lambda r: above(r.lead("references", "utility", "ddpg-fast", "fixed", **_VERIFIED), 0),
+    ),
+    Claim(
+        "X8",
+        "With the paper's 64 antennas, the fixed threshold earns over 7.",
+        None,
+        lambda r: above(r.mean("array", "utility", agent="fixed", channel="scatterers"), 7),
+    ),
+    Claim(
+        "X9a",
+        "Against the paper's Eve, the error rates of a threshold on power add up to under 0.01.",
+        None,
+        lambda r: below(_powers_errors(r, "steady"), 0.01),
+    ),
+    Claim(
+        "X9b",
+        "Against an Eve who matches Alice's power, those error rates add up to over 0.8.",
+        None,
+        lambda r: above(_powers_errors(r, "matched"), 0.8),
+    ),
+    _beats("X10a", "steady", "robust", "ddpg-fast"),
+    Claim(
+        "X10b",
+        "With no attacker, robust has a false-alarm rate under 0.03.",
+        None,
+        lambda r: below(_steady(r, "robust", "false_alarm_rate", NO_ATTACKER), 0.03),
+    ),
+    Claim(
+        "X10c",
+        "In the task hard, robust earns more than ddpg-fast.",
+        None,
+        lambda r: above(_lead(r, "hard", "robust", "ddpg-fast"), 0),
+    ),
+    Claim(
+        "X11a",
+        "In each measured period, robust's error rates add up to at most 0.06.",
+        None,
+        lambda r: measured.robust_is_below(r, 0.06, relative=False),
+    ),
+    Claim(
+        "X11b",
+        "In each measured period, robust has at most two thirds of a fixed threshold's errors.",
+        None,
+        lambda r: measured.robust_is_below(r, 2 / 3, relative=True),
+    ),
 ]
 
 _THROUGH = "Means with 95% bands, exploration included. The vertical line is the change."
@@ -264,5 +332,19 @@ STUDY = Study(
         "steady": _FEW | {"seeds": 3, "steps": 2000, "tuning": {"seeds": 1}},
         "change": _FEW | {"steps": 3000, "set": {"change_at": 2000}},
         "paper": _FEW | {"agents": ["fixed", "gap", "oracle"]},
+        "power": _FEW | {"sweep": {"channel": ["scatterers"]}},
+        "measured": {
+            "agents": ["fixed-1", "robust-1"],
+            "agent": {"fixed-1": {"use": "fixed"}, "robust-1": {"use": "robust"}},
+        },
     },
+    tables=[
+        Tabulation(
+            "measured",
+            "False alarms plus misses in each measured period, with the settings that were best in "
+            "the other periods. The last column is the simulated default channel.",
+            measured.table,
+        )
+    ],
+    data_part=measured.PART,
 )
