@@ -9,6 +9,7 @@ const CAUSES = new Map([
   ["channel_busy", "the channel was busy at every try"],
   ["lost_to_head", "the frame did not reach the cluster head"],
   ["lost_to_base", "the frame did not reach the base station"],
+  ["slot_shared", "a malicious head had given its slot to other sensors too"],
   ["rejected", "its receiver rejected it"],
   ["misbehaviour", "an attacker dropped it"],
   ["no_route", "there was no route"],

@@ -12,6 +12,7 @@ from netduel.interface import DEFENDER, Ask, Outcome, Phase, Role
 from netduel.ns3_scenarios.leach.metrics import DEATHS, MEASURES, field_metrics, field_totals
 from netduel.ns3_scenarios.leach.params import LeachParams
 from netduel.ns3_scenarios.leach.positions import MAX_JOULES, MAX_METRES
+from netduel.ns3_scenarios.leach.tasks import TASKS
 from netduel.ns3_scenarios.runtime.measure import amount
 from netduel.ns3_scenarios.runtime.scenario import (
     Asks,
@@ -33,8 +34,15 @@ _BOUNDS = {
 
 
 class Leach(Scenario[LeachParams]):
+    """Sensors report to a base station until their batteries are empty. A step is one round.
+
+    The protocols run in the simulator. An agent may take over LEACH's election: each sensor then
+    observes its energy, its place and its last turn as head, and chooses whether to lead. Its
+    reward is the share of its readings that reached the base station in that round.
+    """
+
     name = "leach"
-    version = 1
+    version = 2
     Params = LeachParams
     unit = "rounds"
     steps = 0
@@ -50,6 +58,11 @@ class Leach(Scenario[LeachParams]):
         "delivered_so_far": amount("Readings delivered"),
     }
     handover: ClassVar = {DEFENDER: {"protocol": "agent"}}
+    tasks: ClassVar = TASKS
+
+    def results_version(self) -> int:
+        """Version 2 charges a CC2420 for waking, which changes deaths only under that account."""
+        return 2 if self.params.energy == "cc2420" else 1
 
     @cached_property
     def _field(self) -> dict[str, Any]:
@@ -67,9 +80,16 @@ class Leach(Scenario[LeachParams]):
         return self._field | {"protocol": protocol, "agent_elects": self._agent_elects}
 
     def unread_params(self) -> dict[str, str]:
-        clusters = self.params.protocol != "direct"
-        return unread_unless(clusters, "a protocol that has heads", "head_share") | unread_unless(
-            self._agent_elects, "an agent that picks the heads", "episode_rounds"
+        p = self.params
+        has_clusters = p.protocol not in ("direct", "pegasis")
+        return (
+            p.unread()
+            | unread_unless(has_clusters, "a protocol that has clusters", "head_share")
+            | unread_unless(self._agent_elects, "an agent that picks the heads", "episode_rounds")
+            | unread_unless(p.protocol == "heed", "--agent heed", "cluster_range_m")
+            | unread_unless(p.protocol == "deec", "--agent deec", "expected_rounds")
+            | unread_unless(p.attack, "an attacker", "malicious", "attack_rate")
+            | unread_unless(p.attack == "grey-hole", "--attacker grey-hole", "drop_rate")
         )
 
     def phases(self, steps: int, eval_steps: int) -> list[Phase]:
@@ -96,14 +116,15 @@ class Leach(Scenario[LeachParams]):
         if done == 0:
             return asks, {}
         reward = message["arrived"] / self._field["periods"]
-        return asks, {DEFENDER: [Outcome(done - 1, reward, seen, terminal=not seen[:, 0].any())]}
+        ended = not seen[self._field["malicious"] :, 0].any()
+        return asks, {DEFENDER: [Outcome(done - 1, reward, seen, terminal=ended)]}
 
     def write(self, actions: Mapping[str, np.ndarray], message: Message) -> None:
         if actions:
             message["leads"] = actions[DEFENDER] != 0
 
     def totals(self, message: Message) -> dict[str, Any]:
-        return field_totals(message)
+        return field_totals(message, slice(self._field["malicious"], None))
 
     def metrics(self, series: Series, totals: Mapping[str, Any]) -> Metrics:
         return field_metrics(totals, self.params.energy) | {"mean_heads": series["heads"].mean()}

@@ -33,8 +33,8 @@ class LeachFieldRecorder
         {
             sensor->TraceConnectWithoutContext("Death",
                                                MakeCallback(&LeachFieldRecorder::OnDeath, this));
-            ShowRole(sensor->GetId());
         }
+        Simulator::ScheduleNow([this] { ShowRoles(); }); // by then the attacks are installed
         recording.SetRole(m_base, Recording::SINK, "base station");
     }
 
@@ -73,9 +73,18 @@ class LeachFieldRecorder
         return m_network->GetSensors()[id]->GetAssignment();
     }
 
+    void ShowRoles()
+    {
+        for (LeachId id = 0; id < m_sensors.size(); ++id)
+        {
+            ShowRole(id);
+        }
+    }
+
     void ShowRole(LeachId id)
     {
-        if (m_network->GetSensors()[id]->IsWatched())
+        const auto sensor = m_network->GetSensors()[id];
+        if (sensor->IsWatched() || sensor->GetAttack())
         {
             m_recording.SetRole(id, Recording::ATTACKER, "malicious sensor");
         }
@@ -117,7 +126,7 @@ class LeachFieldRecorder
         {
             ShowRole(id);
         }
-        const bool isMember = assignment.role == LeachAssignment::MEMBER;
+        const bool isMember = assignment.addressee != LEACH_BASE;
         Join(id, isMember ? std::optional<uint32_t>(assignment.addressee) : std::nullopt);
         m_readings[id] = {id, Simulator::Now(), Simulator::Now()};
         const auto kind = m_network->GetSensors()[id]->IsWatched() ? "watched" : "reading";
@@ -140,7 +149,7 @@ class LeachFieldRecorder
         }
         if (fate == LeachFate::HEAD_DIED || fate == LeachFate::REJECTED)
         {
-            reading.holder = GetAssignment(id).addressee;
+            reading.holder = GetAssignment(reading.holder).addressee;
             m_recording.Hop(id, reading.holder);
         }
         const bool isInTheAir = fate == LeachFate::CHANNEL_BUSY ||

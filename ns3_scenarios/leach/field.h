@@ -26,6 +26,11 @@ class LeachField
     /// The attributes that the field sets from the scenario's parameters.
     static inline const std::vector<std::string> FIXED{"ns3::LeachNetwork::Protocol",
                                                        "ns3::LeachNetwork::HeadShare",
+                                                       "ns3::LeachNetwork::ClusterRange",
+                                                       "ns3::LeachNetwork::ExpectedRounds",
+                                                       "ns3::LeachAttack::Kind",
+                                                       "ns3::LeachAttack::Rate",
+                                                       "ns3::LeachAttack::DropRate",
                                                        "ns3::LeachNetwork::MessageBytes",
                                                        "ns3::LeachNetwork::PeriodsPerRound",
                                                        "ns3::LeachSensor::Watched",
@@ -125,7 +130,9 @@ class LeachField
                                                                         "lost_to_head",
                                                                         "rejected",
                                                                         "head_died",
-                                                                        "lost_to_base"};
+                                                                        "lost_to_base",
+                                                                        "misbehaviour",
+                                                                        "slot_shared"};
 
     struct Story
     {

@@ -1,10 +1,19 @@
-// A sensor field reports to its base station until the last node dies. A step is one round.
+// A sensor field reports to its base station until the last honest node dies. A step is a round.
 #include "field.h"
 
 using namespace ns3;
 
 namespace
 {
+
+LeachHelper
+CreateHelper(const netduel::Episode& episode)
+{
+    LeachHelper helper;
+    helper.SetAttribute("ClusterRange", DoubleValue(episode.Get<double>("cluster_range_m")));
+    helper.SetAttribute("ExpectedRounds", DoubleValue(episode.Get<double>("expected_rounds")));
+    return helper;
+}
 
 class Leach
 {
@@ -13,15 +22,17 @@ class Leach
     void Run();
 
   private:
+    void InstallAttacks();
     std::vector<bool> Elect(uint32_t round);
     void OnFate(LeachId sensor, LeachFate fate, bool tainted);
     void EndRound(uint32_t round);
     void Observe();
 
     netduel::Episode& m_episode;
-    LeachField m_field{m_episode, LeachHelper()};
+    LeachField m_field{m_episode, CreateHelper(m_episode)};
     const Ptr<LeachNetwork> m_network{m_field.GetNetwork()};
     const std::size_t m_count{m_network->GetSensors().size()};
+    const uint32_t m_malicious{m_episode.Get<uint32_t>("malicious")};
     uint32_t m_rounds{0};
     double m_spentBefore{0};
     double m_deliveredBefore{0};
@@ -43,12 +54,28 @@ class Leach
 Leach::Leach(netduel::Episode& episode)
     : m_episode(episode)
 {
+    InstallAttacks();
     if (episode.Get<bool>("agent_elects"))
     {
         m_network->SetElection(MakeCallback(&Leach::Elect, this));
     }
     m_network->TraceConnectWithoutContext("ReadingFate", MakeCallback(&Leach::OnFate, this));
     m_network->TraceConnectWithoutContext("RoundEnd", MakeCallback(&Leach::EndRound, this));
+}
+
+void
+Leach::InstallAttacks()
+{
+    constexpr int64_t FIRST_STREAM = netduel::ATTACKER + 1000; // after the jammers'
+    for (uint32_t id = 0; id < m_malicious; ++id)
+    {
+        const auto attack = CreateObject<LeachAttack>();
+        attack->SetAttribute("Kind", StringValue(m_episode.Get<std::string>("attack")));
+        attack->SetAttribute("Rate", DoubleValue(m_episode.Get<double>("attack_rate")));
+        attack->SetAttribute("DropRate", DoubleValue(m_episode.Get<double>("drop_rate")));
+        attack->AssignStreams(FIRST_STREAM + id);
+        m_network->GetSensors()[id]->SetAttack(attack);
+    }
 }
 
 void
@@ -88,7 +115,8 @@ Leach::EndRound(uint32_t round)
     *m_deliveredSoFar = m_deliveredBefore += *m_delivered;
     *m_progress = spent / m_field.GetCapacity(); // since the last death ends the episode
     Observe();
-    if (*m_alive == 0 || m_rounds == m_episode.GetLength())
+    const auto honest = std::span(m_network->GetSensors()).subspan(m_malicious);
+    if (std::ranges::none_of(honest, &LeachSensor::IsAlive) || m_rounds == m_episode.GetLength())
     {
         Simulator::Stop();
         return;

@@ -11,7 +11,15 @@ from netduel.ns3_scenarios.leach.params import ACCOUNTS, Account
 from netduel.ns3_scenarios.runtime.measure import amount, share
 from netduel.ns3_scenarios.runtime.scenario import Metrics, ratio
 
-LOSSES = ("sender_died", "channel_busy", "lost_to_head", "rejected", "head_died", "lost_to_base")
+LOSSES: tuple[str, ...] = (
+    "sender_died",
+    "channel_busy",
+    "lost_to_head",
+    "rejected",
+    "head_died",
+    "lost_to_base",
+)
+LOSSES += ("misbehaviour", "slot_shared")
 DEATHS = ("first_death_round", "half_death_round", "last_death_round")
 MEASURES = {
     "first_death_round": amount("First death (round)", "higher"),

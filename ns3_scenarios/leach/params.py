@@ -1,6 +1,7 @@
 """The parameters of a sensor field, and those of the leach scenario."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -9,6 +10,7 @@ from pydantic import Field, model_validator
 
 from netduel.interface import UserError
 from netduel.ns3_scenarios.jamming.params import Pattern
+from netduel.ns3_scenarios.leach.lifetime import ideal_lifetime
 from netduel.ns3_scenarios.leach.positions import (
     MAX_JOULES,
     MAX_METRES,
@@ -16,6 +18,7 @@ from netduel.ns3_scenarios.leach.positions import (
     MIN_JOULES,
     read_positions,
 )
+from netduel.ns3_scenarios.runtime.scenario import unread_unless
 from netduel.settings import Settings
 
 Account = Literal["first-order-paper", "first-order-air", "cc2420"]
@@ -65,6 +68,10 @@ class FieldParams(Settings):
     """The account whose battery kills a node. The other two are metered beside it."""
     battery_j: float | None = Field(None, ge=MIN_JOULES, le=MAX_JOULES, title="Initial energy (J)")
     """Each node's: 0.5 in `y2000`, 2 in `y2002`, 1000 in `game`."""
+    advanced_share: float = Field(0, ge=0, le=1, title="Share of advanced nodes")
+    """The share of the nodes that have a larger battery. They are the last ones."""
+    advanced_extra: float = Field(1, ge=0, le=100, title="Extra energy of advanced nodes")
+    """An advanced node has 1 + advanced_extra times `battery_j`."""
     message_bytes: int | None = Field(None, ge=8, le=2000, title="Message size (bytes)")
     """Of a reading or an aggregate: 250 in `y2000`, 525 in `y2002`, 32 in `game`."""
     periods: int | None = Field(None, ge=1, le=10_000, title="Readings per round")
@@ -112,12 +119,25 @@ class FieldParams(Settings):
             ids = field.ids
             values |= {"nodes": len(ids), "positions": field.xy}
             values["battery_j"] = field.energies or values["battery_j"]
+        if self.advanced_share:
+            values["battery_j"] = self._unequal(values["nodes"], values["battery_j"])
         self._check_round(values)
         return values | {
             "ids": "\n".join(ids),
             "corner": (values["left"] * values["side_m"], 0),
             "account": ACCOUNTS.index(self.energy),
         }
+
+    def _unequal(self, nodes: int, joules: float | Sequence[float]) -> list[float]:
+        if isinstance(joules, Sequence):
+            raise UserError(f"{self.positions} gives energies, so leave advanced_share unset.")
+        if (larger := joules * (1 + self.advanced_extra)) > MAX_JOULES:
+            raise UserError(f"An advanced node would have over {MAX_JOULES:g} J. Lower battery_j.")
+        advanced = round(self.advanced_share * nodes)
+        return [joules] * (nodes - advanced) + [larger] * advanced
+
+    def unread(self) -> dict[str, str]:
+        return unread_unless(self.advanced_share, "advanced_share above 0", "advanced_extra")
 
     def _check_round(self, values: dict[str, Any]) -> None:
         fragments = math.ceil(values["message_bytes"] / FRAGMENT_BYTES)
@@ -130,8 +150,43 @@ class FieldParams(Settings):
             )
 
 
+Protocol = Literal[
+    "leach", "leach-c", "direct", "sep", "deec", "heed", "pegasis", "robust", "agent"
+]
+Attack = Literal["black-hole", "grey-hole", "flooding", "scheduling"]
+
+
 class LeachParams(FieldParams):
-    protocol: Literal["leach", "leach-c", "direct", "agent"] = "leach"
+    protocol: Protocol = "leach"
     """Who picks the heads. Choosing the agent sets it."""
+    cluster_range_m: float = Field(25, ge=0.001, le=MAX_METRES, title="Range of a cluster (m)")
+    """Under `heed`, a node joins only a head within this distance."""
+    expected_rounds: int | None = Field(None, ge=1, le=10**8, title="Expected lifetime (rounds)")
+    """Under `deec`, the round at which the nodes expect the field to be empty. Unless set, it is
+    1.5 times the ideal lifetime under `first-order-paper`."""
+    attack: Attack | None = None
+    """What the malicious nodes do as heads. Choosing the attacker sets it."""
+    malicious: int | None = Field(None, ge=0, le=MAX_NODES - 1, title="Malicious nodes")
+    """The first so many nodes make the attack. A tenth of the nodes unless set."""
+    attack_rate: float = Field(1, ge=0, le=1)
+    """The chance that a malicious node attacks in a round. In the others it is honest."""
+    drop_rate: float = Field(0.5, ge=0, le=1)
+    """The chance that a grey hole drops a message."""
     episode_rounds: int = Field(2000, ge=1, le=10**8, title="Training episode (rounds)")
     """Training starts again with full batteries after this many rounds."""
+
+    @model_validator(mode="after")
+    def _attack_applies(self) -> "LeachParams":
+        if self.attack in ("flooding", "scheduling") and self.protocol in ("leach-c", "pegasis"):
+            raise ValueError(
+                f"{self.attack} needs heads that advertise, and {self.protocol} has none"
+            )
+        return self
+
+    def resolve(self) -> dict[str, Any]:
+        values = super().resolve()
+        malicious = values.get("malicious", round(values["nodes"] / 10)) if self.attack else 0
+        if malicious >= values["nodes"]:
+            raise UserError(f"malicious must be below the number of nodes, {values['nodes']}.")
+        expected = self.expected_rounds or max(1, 1.5 * ideal_lifetime(values))
+        return values | {"malicious": malicious, "expected_rounds": expected}

@@ -1,7 +1,5 @@
 #include "cc2420-energy-model.h"
 
-#include "battery.h"
-
 #include "ns3/double.h"
 #include "ns3/log.h"
 #include "ns3/simulator.h"
@@ -23,6 +21,11 @@ Cc2420EnergyModel::GetTypeId()
                                           "Amperes with the transceiver off.",
                                           DoubleValue(0.02e-3),
                                           MakeDoubleAccessor(&Cc2420EnergyModel::m_sleepA),
+                                          MakeDoubleChecker<double>(0))
+                            .AddAttribute("IdleCurrent",
+                                          "Amperes with only the crystal running.",
+                                          DoubleValue(0.426e-3),
+                                          MakeDoubleAccessor(&Cc2420EnergyModel::m_idleA),
                                           MakeDoubleChecker<double>(0))
                             .AddAttribute("RxCurrent",
                                           "Amperes while listening or receiving.",
@@ -65,8 +68,29 @@ Cc2420EnergyModel::ChangeState(int state)
     if (GetCurrentIn(state) != GetCurrentIn(m_state))
     {
         CloseInterval();
+        if (GetCurrentIn(state) == m_sleepA)
+        {
+            m_asleepSinceNs = m_sinceNs;
+        }
+        else if (GetCurrentIn(m_state) == m_sleepA && m_battery && m_connected)
+        {
+            ChargeWaking();
+        }
     }
     m_state = state;
+}
+
+/// Through a pause that is shorter than these times, the crystal keeps running.
+void
+Cc2420EnergyModel::ChargeWaking()
+{
+    const double pause = (m_sinceNs - m_asleepSinceNs) * 1e-9;
+    const double tuning = std::min(pause, 192e-6);
+    const double starting = std::min(pause - tuning, 1e-3);
+    const double coulombs = tuning * (m_receiveA - m_sleepA) + starting * (m_idleA - m_sleepA);
+    const double joules = std::max(0.0, coulombs) * m_battery->GetSupplyVoltage();
+    m_closedJ += joules;
+    m_battery->Debit(joules);
 }
 
 void
@@ -80,7 +104,7 @@ Cc2420EnergyModel::SetTxPower(int dbm)
 void
 Cc2420EnergyModel::HandleEnergyChanged()
 {
-    if (const auto battery = DynamicCast<Battery>(m_source); battery && !battery->IsConnected())
+    if (m_battery && !m_battery->IsConnected())
     {
         CloseInterval();
         m_connected = false;
@@ -128,12 +152,14 @@ void
 Cc2420EnergyModel::SetEnergySource(Ptr<energy::EnergySource> source)
 {
     m_source = source;
+    m_battery = DynamicCast<Battery>(source);
 }
 
 void
 Cc2420EnergyModel::DoDispose()
 {
     m_source = nullptr;
+    m_battery = nullptr;
 }
 
 } // namespace ns3

@@ -1,6 +1,8 @@
 #ifndef NETDUEL_CC2420_ENERGY_MODEL_H
 #define NETDUEL_CC2420_ENERGY_MODEL_H
 
+#include "battery.h"
+
 #include "ns3/device-energy-model.h"
 #include "ns3/energy-source.h"
 #include "ns3/lr-wpan-phy.h"
@@ -13,8 +15,9 @@ namespace ns3
 /**
  * The currents of a CC2420 transceiver, following the state of an LrWpanPhy.
  *
- * It works with any energy source. The PHY reports a state only once it is reached, so the
- * 192 us of waking are charged as sleep.
+ * It works with any energy source. The PHY reports a state only once it is reached, so waking is
+ * charged afterwards, as a lump: 1 ms in which the crystal starts, and 192 us in which the receiver
+ * tunes. Only a Battery takes such a lump. With another source, waking costs as much as sleep.
  */
 class Cc2420EnergyModel : public energy::DeviceEnergyModel
 {
@@ -58,13 +61,17 @@ class Cc2420EnergyModel : public energy::DeviceEnergyModel
     double GetCurrentIn(int state) const;
     void OnPhyState(lrwpan::PhyEnumeration from, lrwpan::PhyEnumeration to);
     void CloseInterval();
+    void ChargeWaking();
 
     double m_sleepA;
+    double m_idleA;
     double m_receiveA;
     double m_transmitA{LEVELS.back().amperes};
     int m_state{lrwpan::IEEE_802_15_4_PHY_TRX_OFF};
     bool m_connected{true};
     Ptr<energy::EnergySource> m_source;
+    Ptr<Battery> m_battery; ///< The source, if it is one
+    int64_t m_asleepSinceNs{INT32_MIN};
     double m_closedJ{0};
     int64_t m_sinceNs{0};
 };

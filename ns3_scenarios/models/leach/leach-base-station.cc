@@ -1,9 +1,12 @@
 #include "leach-base-station.h"
 
+#include "pegasis-chain.h"
+
 #include "ns3/log.h"
 #include "ns3/simulator.h"
 
 #include <cstring>
+#include <numeric>
 
 namespace ns3
 {
@@ -76,17 +79,60 @@ LeachBaseStation::Enrol(Ptr<LeachNetwork> network)
 void
 LeachBaseStation::BeginRound()
 {
-    if (m_network->GetProtocol() == LeachProtocol::LEACH)
+    const LeachProtocol protocol = m_network->GetProtocol();
+    const std::size_t merged =
+        std::accumulate(m_readingsByHead.begin(),
+                        m_readingsByHead.end(),
+                        std::size_t{0},
+                        [](std::size_t sum, const auto& head) { return sum + head.second; });
+    const bool isBroken = m_hasStrays || m_statuses.empty() ||
+                          merged != m_statuses.size() * m_network->GetPeriodsPerRound();
+    if (protocol == LeachProtocol::PEGASIS && isBroken)
     {
-        m_radios.front()->Sleep(); // It has no part in this set-up.
+        Broadcast(Time(), {LeachFrame::REBUILD}, SensorRadio::Access::SLOT);
     }
-    else if (m_network->GetProtocol() == LeachProtocol::LEACH_C)
+    if (protocol == LeachProtocol::LEACH_C || (protocol == LeachProtocol::PEGASIS && isBroken))
     {
         m_statuses.clear();
         Simulator::ScheduleWithContext(GetNode()->GetId(),
                                        m_network->GetTimetable().GetAssignmentTime(0),
-                                       &LeachBaseStation::BroadcastClusters,
+                                       &LeachBaseStation::BroadcastList,
                                        this);
+    }
+    else if (protocol != LeachProtocol::DIRECT)
+    {
+        m_radios.front()->Sleep(); // It has nothing to hear in this set-up.
+    }
+    if (protocol == LeachProtocol::ROBUST)
+    {
+        BroadcastReceipts();
+    }
+    m_readingsByHead.clear();
+    m_hasStrays = false;
+}
+
+void
+LeachBaseStation::Broadcast(Time delay, const LeachFrame& frame, SensorRadio::Access access)
+{
+    Simulator::ScheduleWithContext(
+        GetNode()->GetId(),
+        delay,
+        &SensorRadio::Send,
+        m_radios.front(),
+        SensorRadio::Frame{SensorRadio::BROADCAST, frame.ToPacket(), access, 0});
+}
+
+void
+LeachBaseStation::BroadcastReceipts()
+{
+    std::map<LeachId, uint16_t> perPeriod;
+    for (const auto& [head, readings] : m_readingsByHead)
+    {
+        perPeriod[head] = std::lround(1.0 * readings / m_network->GetPeriodsPerRound());
+    }
+    for (const auto& frame : LeachFrame::MakeReceipts(perPeriod))
+    {
+        Broadcast(Time(), frame, SensorRadio::Access::CSMA);
     }
 }
 
@@ -111,17 +157,32 @@ LeachBaseStation::ExpectAggregate(uint8_t channel)
     });
 }
 
-void
-LeachBaseStation::BroadcastClusters()
+std::vector<LeachId>
+LeachBaseStation::MakeList()
 {
-    const auto& timetable = m_network->GetTimetable();
-    const uint32_t heads = std::max(1L, std::lround(m_network->GetHeadShare() * timetable.sensors));
+    const uint32_t sensors = m_network->GetTimetable().sensors;
+    if (m_network->GetProtocol() == LeachProtocol::PEGASIS)
+    {
+        auto chain =
+            PegasisFormChain(m_statuses, GetNode()->GetObject<MobilityModel>()->GetPosition());
+        chain.resize(sensors, LEACH_BASE);
+        return chain;
+    }
+    const uint32_t heads = std::max(1L, std::lround(m_network->GetHeadShare() * sensors));
     const auto chosen = LeachFormClusters(m_statuses, heads, *m_random);
-    std::vector<LeachId> headOf(timetable.sensors, LEACH_BASE);
+    std::vector<LeachId> headOf(sensors, LEACH_BASE);
     for (std::size_t i = 0; i < chosen.size(); ++i)
     {
         headOf[m_statuses[i].sensor] = chosen[i];
     }
+    return headOf;
+}
+
+void
+LeachBaseStation::BroadcastList()
+{
+    const auto& timetable = m_network->GetTimetable();
+    const auto list = MakeList();
     for (uint32_t i = 0; i < timetable.assignmentFrames; ++i)
     {
         LeachFrame frame{LeachFrame::ASSIGNMENT};
@@ -129,15 +190,11 @@ LeachBaseStation::BroadcastClusters()
         const uint32_t end = std::min(timetable.sensors, frame.value + timetable.idsPerFrame);
         for (uint32_t id = frame.value; id < end; ++id)
         {
-            frame.AppendId(headOf[id], timetable.idBytes);
+            frame.AppendId(list[id], timetable.idBytes);
         }
-        Simulator::Schedule(timetable.GetAssignmentTime(i) - timetable.GetAssignmentTime(0),
-                            &SensorRadio::Send,
-                            m_radios.front(),
-                            SensorRadio::Frame{SensorRadio::BROADCAST,
-                                               frame.ToPacket(),
-                                               SensorRadio::Access::SLOT,
-                                               0});
+        Broadcast(timetable.GetAssignmentTime(i) - timetable.GetAssignmentTime(0),
+                  frame,
+                  SensorRadio::Access::SLOT);
     }
 }
 
@@ -166,8 +223,10 @@ LeachBaseStation::OnReceive(uint16_t address, Ptr<Packet> payload)
             m_network->NoteFate(reading, LeachFate::DELIVERED);
             tainted += reading.tainted;
         }
+        m_hasStrays |= frame.type == LeachFrame::DATA;
         if (frame.type == LeachFrame::AGGREGATE)
         {
+            m_readingsByHead[sender] += frame.value;
             NS_LOG_INFO("Has the aggregate of sensor " << sender);
             m_aggregateTrace(sender, frame.value, tainted);
         }

@@ -39,7 +39,11 @@ class LeachBaseStation : public Application
   private:
     void DoDispose() override;
     void OnReceive(uint16_t address, Ptr<Packet> payload);
-    void BroadcastClusters();
+    void BroadcastReceipts();
+    void BroadcastList();
+    /// Each sensor's head, or under PEGASIS the chain, filled up to one entry per sensor.
+    std::vector<LeachId> MakeList();
+    void Broadcast(Time delay, const LeachFrame& frame, SensorRadio::Access access);
 
     Ptr<LeachNetwork> m_network;
     std::vector<Ptr<SensorRadio>> m_radios;
@@ -47,6 +51,8 @@ class LeachBaseStation : public Application
     Ptr<UniformRandomVariable> m_random;
     std::optional<LeachReassembler> m_reassembler;
     std::vector<LeachStatus> m_statuses;
+    std::map<LeachId, uint32_t> m_readingsByHead; ///< In this round
+    bool m_hasStrays{true}; ///< Whether a sensor has sent direct in this round
     TracedCallback<LeachId, uint32_t, uint32_t> m_aggregateTrace;
 };
 

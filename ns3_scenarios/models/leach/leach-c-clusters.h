@@ -8,7 +8,7 @@
 namespace ns3
 {
 
-/// What a sensor tells the base station under LEACH-C.
+/// What a sensor tells the base station under LEACH-C and PEGASIS.
 struct LeachStatus
 {
     LeachId sensor;

@@ -59,6 +59,45 @@ LeachFrame::ReadIds(uint32_t width) const
     return ids;
 }
 
+std::vector<LeachFrame>
+LeachFrame::MakeReceipts(const std::map<LeachId, uint16_t>& readings)
+{
+    constexpr std::size_t HEADS_PER_FRAME = (MAX_BODY_BYTES - 2) / 4;
+    const std::vector entries(readings.begin(), readings.end());
+    std::vector<LeachFrame> frames;
+    std::size_t next = 0;
+    do
+    {
+        const std::size_t end = std::min(entries.size(), next + HEADS_PER_FRAME);
+        LeachFrame& frame = frames.emplace_back(RECEIPT, 0, next ? entries[next].first : 0);
+        frame.AppendId(end < entries.size() ? entries[end].first - 1 : UINT16_MAX, 2);
+        for (; next < end; ++next)
+        {
+            frame.AppendId(entries[next].first, 2);
+            frame.AppendId(entries[next].second, 2);
+        }
+    } while (next < entries.size());
+    return frames;
+}
+
+std::optional<uint16_t>
+LeachFrame::ReadReceipt(LeachId head) const
+{
+    const auto numbers = ReadIds(2);
+    if (numbers.empty() || head < value || head > numbers[0])
+    {
+        return std::nullopt;
+    }
+    for (std::size_t i = 1; i + 1 < numbers.size(); i += 2)
+    {
+        if (numbers[i] == head)
+        {
+            return numbers[i + 1];
+        }
+    }
+    return 0;
+}
+
 TypeId
 LeachReadingsTag::GetTypeId()
 {

@@ -5,6 +5,8 @@
 #include "ns3/packet.h"
 #include "ns3/tag.h"
 
+#include <map>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -28,16 +30,22 @@ struct LeachFrame
     // Above the MAC's command codes, which it looks for even in data, and below 6LoWPAN's.
     enum Type : uint8_t
     {
-        ADVERTISE = 0x10,
+        ADVERTISE = 0x10, ///< value: under HEED, the head's cost.
         JOIN,
         SCHEDULE,   ///< index: channel. value: the first listed member's slot. body: member ids.
         STATUS,     ///< body: x, y and joules, as floats.
-        ASSIGNMENT, ///< value: the first listed sensor. body: each sensor's head.
+        ASSIGNMENT, ///< value: the first listed sensor. body: each sensor's head, or the chain.
         DATA,       ///< index: fragment.
         AGGREGATE,  ///< index: fragment. value: readings merged.
         VERDICT,    ///< index: a LeachVerdict.
-        RESEND      ///< index: fragment.
+        RESEND,     ///< index: fragment.
+        VOLUNTEER,  ///< value: the cost of a sensor that may become HEED's head.
+        REBUILD,    ///< The base station is about to build a new chain.
+        RECEIPT     ///< value: the first head covered. body: the last, then heads and readings.
     };
+
+    /// In a schedule's index: every member is given the first one's slots.
+    static constexpr uint8_t SAME_SLOTS = 0x80;
 
     Type type;
     uint8_t index{0};
@@ -50,6 +58,11 @@ struct LeachFrame
 
     void AppendId(uint16_t id, uint32_t width);
     std::vector<uint16_t> ReadIds(uint32_t width) const;
+
+    /// Frames that together tell every sensor how many readings arrived from its head.
+    static std::vector<LeachFrame> MakeReceipts(const std::map<LeachId, uint16_t>& readings);
+    /// The readings that arrived from this head, unless another frame covers it.
+    std::optional<uint16_t> ReadReceipt(LeachId head) const;
 };
 
 enum class LeachVerdict : uint8_t

@@ -35,12 +35,32 @@ LeachNetwork::GetTypeId()
                                           LeachProtocol::LEACH_C,
                                           "leach-c",
                                           LeachProtocol::DIRECT,
-                                          "direct"))
+                                          "direct",
+                                          LeachProtocol::SEP,
+                                          "sep",
+                                          LeachProtocol::DEEC,
+                                          "deec",
+                                          LeachProtocol::HEED,
+                                          "heed",
+                                          LeachProtocol::PEGASIS,
+                                          "pegasis",
+                                          LeachProtocol::ROBUST,
+                                          "robust"))
             .AddAttribute("HeadShare",
                           "The share of sensors that lead in a round.",
                           DoubleValue(0.05),
                           MakeDoubleAccessor(&LeachNetwork::m_headShare),
                           MakeDoubleChecker<double>(1e-4, 1))
+            .AddAttribute("ClusterRange",
+                          "Under HEED, the metres within which a sensor looks for a head.",
+                          DoubleValue(25),
+                          MakeDoubleAccessor(&LeachNetwork::m_clusterRange),
+                          MakeDoubleChecker<double>(1e-3))
+            .AddAttribute("ExpectedRounds",
+                          "Under DEEC, the round at which the field is expected to be empty.",
+                          DoubleValue(2000),
+                          MakeDoubleAccessor(&LeachNetwork::m_expectedRounds),
+                          MakeDoubleChecker<double>(1))
             .AddAttribute("MessageBytes",
                           "The size of a reading, and of an aggregate.",
                           UintegerValue(250),
@@ -101,6 +121,8 @@ LeachNetwork::Start(std::vector<Ptr<LeachSensor>> sensors,
     for (const auto& sensor : m_sensors)
     {
         watched.push_back(sensor->IsWatched());
+        m_meanBattery += sensor->GetRemainingEnergy() / m_sensors.size();
+        m_largestBattery = std::max(m_largestBattery, sensor->GetRemainingEnergy());
         m_mobility.push_back(sensor->GetNode()->GetObject<MobilityModel>());
         xs.push_back(m_mobility.back()->GetPosition().x);
         ys.push_back(m_mobility.back()->GetPosition().y);
@@ -138,13 +160,15 @@ LeachNetwork::BeginRound(uint32_t round)
 {
     NS_LOG_INFO("Round " << round << " begins");
     m_round = round;
+    m_roundStart = Simulator::Now();
     std::vector<bool> heads(m_sensors.size());
     if (m_protocol == LeachProtocol::LEACH && !m_election.IsNull())
     {
         heads = m_election(m_round);
         NS_ABORT_MSG_IF(heads.size() != m_sensors.size(), "an election needs a flag per sensor");
     }
-    else if (m_protocol == LeachProtocol::LEACH)
+    else if (m_protocol == LeachProtocol::LEACH || m_protocol == LeachProtocol::SEP ||
+             m_protocol == LeachProtocol::DEEC || m_protocol == LeachProtocol::ROBUST)
     {
         std::transform(m_sensors.begin(), m_sensors.end(), heads.begin(), [](const auto& sensor) {
             return sensor->Volunteer();
@@ -254,6 +278,42 @@ double
 LeachNetwork::GetHeadShare() const
 {
     return m_headShare;
+}
+
+double
+LeachNetwork::GetClusterRange() const
+{
+    return m_clusterRange;
+}
+
+double
+LeachNetwork::GetMeanBattery() const
+{
+    return m_meanBattery;
+}
+
+double
+LeachNetwork::GetLargestBattery() const
+{
+    return m_largestBattery;
+}
+
+double
+LeachNetwork::GetExpectedMeanEnergy() const
+{
+    return m_meanBattery * std::max(0.0, 1 - m_round / m_expectedRounds);
+}
+
+uint32_t
+LeachNetwork::GetPeriodsPerRound() const
+{
+    return m_periodsPerRound;
+}
+
+Time
+LeachNetwork::GetTimeInRound() const
+{
+    return Simulator::Now() - m_roundStart;
 }
 
 uint32_t

@@ -25,7 +25,9 @@ enum class LeachFate : uint8_t
     LOST_TO_HEAD, ///< It was sent, but the head did not get all of it.
     REJECTED,     ///< It failed inspection, and no resend arrived.
     HEAD_DIED,    ///< The head had it, and ran out of energy.
-    LOST_TO_BASE  ///< It was sent, alone or merged, but the base station did not get all of it.
+    LOST_TO_BASE, ///< It was sent, alone or merged, but the base station did not get all of it.
+    DROPPED,      ///< A malicious head had it, and left it out.
+    SLOT_SHARED   ///< It was lost in slots that a malicious head had given to other members too.
 };
 
 /**
@@ -37,7 +39,7 @@ enum class LeachFate : uint8_t
 class LeachNetwork : public Object
 {
   public:
-    static constexpr std::size_t FATES = static_cast<std::size_t>(LeachFate::LOST_TO_BASE) + 1;
+    static constexpr std::size_t FATES = static_cast<std::size_t>(LeachFate::SLOT_SHARED) + 1;
 
     /// Given the round, counted from 0, returns a flag per sensor: whether it is to be a head.
     using ElectionCallback = Callback<std::vector<bool>, uint32_t>;
@@ -61,6 +63,15 @@ class LeachNetwork : public Object
     const LeachTimetable& GetTimetable() const;
     LeachProtocol GetProtocol() const;
     double GetHeadShare() const;
+    /// HEED's range of a cluster, in metres.
+    double GetClusterRange() const;
+    /// In joules, at the start.
+    double GetMeanBattery() const;
+    double GetLargestBattery() const;
+    /// DEEC's estimate, which falls evenly to 0 over ExpectedRounds.
+    double GetExpectedMeanEnergy() const;
+    uint32_t GetPeriodsPerRound() const;
+    Time GetTimeInRound() const;
     /// The current round, from 0.
     uint32_t GetRound() const;
     uint32_t CountAlive() const;
@@ -91,6 +102,8 @@ class LeachNetwork : public Object
     uint32_t m_messageBytes;
     uint32_t m_periodsPerRound;
     double m_targetDbm;
+    double m_clusterRange;
+    double m_expectedRounds;
 
     std::vector<Ptr<LeachSensor>> m_sensors;
     Ptr<LeachBaseStation> m_base;
@@ -98,6 +111,9 @@ class LeachNetwork : public Object
     Ptr<PropagationLossModel> m_loss;
     std::optional<LeachTimetable> m_timetable;
     double m_diagonal{0};
+    double m_meanBattery{0};
+    double m_largestBattery{0};
+    Time m_roundStart;
     ElectionCallback m_election;
     uint32_t m_round{0};
     uint32_t m_period{0};

@@ -1,7 +1,9 @@
 #include "leach-sensor.h"
 
-#include "leach-set-up.h"
+#include "heed-set-up.h"
 #include "leach-steady-state.h"
+#include "pegasis-set-up.h"
+#include "robust-set-up.h"
 
 #include "ns3/boolean.h"
 #include "ns3/double.h"
@@ -21,7 +23,7 @@ namespace
 uint32_t
 RoundsPerEpoch(double headShare)
 {
-    return std::lround(1 / headShare);
+    return std::lround(std::clamp(1 / headShare, 1.0, 1e9));
 }
 
 } // namespace
@@ -49,6 +51,14 @@ LeachSensor::GetTypeId()
                           DoubleValue(100e-6),
                           MakeDoubleAccessor(&LeachSensor::m_inspectEnergy),
                           MakeDoubleChecker<double>(0))
+            .AddTraceSource("Tx",
+                            "The sensor hands a frame to its radio: the addressee, and the frame.",
+                            MakeTraceSourceAccessor(&LeachSensor::m_txTrace),
+                            "ns3::LeachSensor::FrameCallback")
+            .AddTraceSource("Rx",
+                            "A frame for this sensor or for everyone arrives, and its sender.",
+                            MakeTraceSourceAccessor(&LeachSensor::m_rxTrace),
+                            "ns3::LeachSensor::FrameCallback")
             .AddTraceSource("FrameTx",
                             "Any frame starts: its bytes on air, and how far it has to go.",
                             MakeTraceSourceAccessor(&LeachSensor::m_frameTxTrace),
@@ -137,6 +147,12 @@ LeachSensor::SetInspectCallback(Callback<bool, LeachId> callback)
     m_inspect = callback;
 }
 
+void
+LeachSensor::SetAttack(Ptr<LeachAttack> attack)
+{
+    m_attack = attack;
+}
+
 int64_t
 LeachSensor::AssignStreams(int64_t stream)
 {
@@ -153,24 +169,54 @@ LeachSensor::Enrol(Ptr<LeachNetwork> network, LeachId id)
     m_assignment = network->GetTimetable().AssignDirect(id);
     m_steadyState = std::make_unique<LeachSteadyState>(*this);
     m_radio->SetSentCallback(MakeCallback(&LeachSteadyState::OnSent, m_steadyState.get()));
-    if (network->GetProtocol() == LeachProtocol::LEACH)
+    m_firstEnergy = GetRemainingEnergy();
+    m_setUp = CreateSetUp();
+}
+
+std::unique_ptr<LeachSetUp>
+LeachSensor::CreateSetUp()
+{
+    switch (m_network->GetProtocol())
     {
-        m_setUp = std::make_unique<LeachDistributedSetUp>(*this);
-    }
-    else if (network->GetProtocol() == LeachProtocol::LEACH_C)
-    {
-        m_setUp = std::make_unique<LeachCentralSetUp>(*this);
+    case LeachProtocol::DIRECT:
+        return nullptr;
+    case LeachProtocol::LEACH_C:
+        return std::make_unique<LeachCentralSetUp>(*this);
+    case LeachProtocol::HEED:
+        return std::make_unique<HeedSetUp>(*this);
+    case LeachProtocol::PEGASIS:
+        return std::make_unique<PegasisSetUp>(*this);
+    case LeachProtocol::ROBUST:
+        return std::make_unique<RobustSetUp>(*this);
+    default:
+        return std::make_unique<LeachDistributedSetUp>(*this);
     }
 }
 
 bool
 LeachSensor::Volunteer()
 {
-    const double share = m_network->GetHeadShare();
+    const LeachProtocol protocol = m_network->GetProtocol();
     const uint32_t round = m_network->GetRound();
+    double share = m_setUp->GetHeadShare();
+    if (protocol == LeachProtocol::SEP || protocol == LeachProtocol::DEEC)
+    {
+        share *= m_firstEnergy / m_network->GetMeanBattery();
+    }
+    if (protocol != LeachProtocol::DEEC)
+    {
+        const uint32_t epoch = RoundsPerEpoch(share);
+        const bool hasLed = m_lastRoundAsHead && *m_lastRoundAsHead / epoch == round / epoch;
+        return DrawElection() < GetThreshold(share, round) && !hasLed;
+    }
+    // No sensor knows the true mean. Once the estimate is 0, each takes its own energy for it.
+    if (const double mean = m_network->GetExpectedMeanEnergy(); mean > 0)
+    {
+        share *= GetRemainingEnergy() / mean;
+    }
     const uint32_t epoch = RoundsPerEpoch(share);
-    const bool hasLed = m_lastRoundAsHead && *m_lastRoundAsHead / epoch == round / epoch;
-    return m_electionRandom->GetValue() < GetThreshold(share, round) && !hasLed;
+    const bool hasLed = m_lastRoundAsHead && round - *m_lastRoundAsHead < epoch;
+    return DrawElection() * (1 - share * (round % epoch)) < share && !hasLed;
 }
 
 void
@@ -178,6 +224,11 @@ LeachSensor::BeginRound(bool elected)
 {
     NS_LOG_INFO("Sensor " << m_id << (elected ? " is elected" : " is not elected"));
     m_assignment = m_network->GetTimetable().AssignDirect(m_id);
+    if (m_attack)
+    {
+        m_attack->BeginRound();
+        elected |= m_attack->IsActive();
+    }
     if (m_setUp && IsAlive())
     {
         m_settingUp = true;
@@ -204,8 +255,52 @@ LeachSensor::BeginPeriod(uint32_t period)
 }
 
 void
-LeachSensor::Send(LeachId to, Ptr<Packet> payload, SensorRadio::Access access, int powerDbm)
+LeachSensor::Assign(const LeachAssignment& assignment)
 {
+    m_assignment = assignment;
+    if (assignment.role == LeachAssignment::HEAD)
+    {
+        NoteLead();
+    }
+}
+
+void
+LeachSensor::NoteLead()
+{
+    m_lastRoundAsHead = m_network->GetRound();
+}
+
+bool
+LeachSensor::Does(LeachAttack::Kind attack) const
+{
+    return m_attack && m_attack->Does(attack);
+}
+
+double
+LeachSensor::DrawElection()
+{
+    return m_electionRandom->GetValue();
+}
+
+double
+LeachSensor::DrawTiming(double from, double to)
+{
+    return m_timingRandom->GetValue(from, to);
+}
+
+void
+LeachSensor::Send(LeachId to,
+                  const LeachFrame& frame,
+                  SensorRadio::Access access,
+                  int powerDbm,
+                  const Tag* tag)
+{
+    const auto payload = frame.ToPacket();
+    if (tag)
+    {
+        payload->AddPacketTag(*tag);
+    }
+    m_txTrace(to, frame);
     m_radio->Send({static_cast<uint16_t>(to + 1), payload, access, powerDbm});
 }
 
@@ -224,6 +319,7 @@ LeachSensor::OnReceive(uint16_t address, Ptr<Packet> payload)
         return;
     }
     const auto frame = LeachFrame::Parse(payload);
+    m_rxTrace(sender, frame);
     if (m_settingUp)
     {
         m_setUp->Receive(sender, frame);
@@ -285,6 +381,18 @@ const std::vector<Ptr<Battery>>&
 LeachSensor::GetBatteries() const
 {
     return m_batteries;
+}
+
+Ptr<LeachAttack>
+LeachSensor::GetAttack() const
+{
+    return m_attack;
+}
+
+LeachNetwork&
+LeachSensor::GetNetwork() const
+{
+    return *m_network;
 }
 
 bool

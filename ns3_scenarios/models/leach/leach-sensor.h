@@ -1,6 +1,7 @@
 #ifndef NETDUEL_LEACH_SENSOR_H
 #define NETDUEL_LEACH_SENSOR_H
 
+#include "leach-attack.h"
 #include "leach-network.h"
 #include "ns3_scenarios/models/energy/battery.h"
 #include "ns3_scenarios/models/sensor-radio/sensor-radio.h"
@@ -31,6 +32,7 @@ class LeachSensor : public Application
     using MessageRxCallback = void (*)(uint32_t bytes);
     using JoulesCallback = void (*)(double joules);
     using VerdictCallback = void (*)(LeachId member, LeachVerdict verdict);
+    using FrameCallback = void (*)(LeachId other, const LeachFrame& frame);
     using IdCallback = void (*)(LeachId sensor);
 
     static TypeId GetTypeId();
@@ -46,11 +48,15 @@ class LeachSensor : public Application
     void SetTamperCallback(Callback<bool, LeachId> callback);
     /// Asked when this head receives a watched member's reading: whether to inspect it.
     void SetInspectCallback(Callback<bool, LeachId> callback);
+    /// Makes the sensor malicious. The caller assigns the attack's stream.
+    void SetAttack(Ptr<LeachAttack> attack);
     int64_t AssignStreams(int64_t stream) override;
 
     LeachId GetId() const;
     Ptr<SensorRadio> GetRadio() const;
     const std::vector<Ptr<Battery>>& GetBatteries() const;
+    /// Null for an honest sensor.
+    Ptr<LeachAttack> GetAttack() const;
     bool IsWatched() const;
     bool IsAlive();
     /// What is left in its emptiest battery.
@@ -65,17 +71,29 @@ class LeachSensor : public Application
     void BeginRound(bool elected);
     void BeginPeriod(uint32_t period);
 
-  private:
-    friend class LeachDistributedSetUp;
-    friend class LeachCentralSetUp;
-    friend class LeachSteadyState;
-
-    void DoDispose() override;
-
+    // Called by its LeachSetUp and its LeachSteadyState.
+    LeachNetwork& GetNetwork() const;
     /// Runs the action after the delay, if the sensor is still alive then.
     template <typename Action>
     void After(Time delay, Action action);
-    void Send(LeachId to, Ptr<Packet> payload, SensorRadio::Access access, int powerDbm = 0);
+    void Send(LeachId to,
+              const LeachFrame& frame,
+              SensorRadio::Access access,
+              int powerDbm = 0,
+              const Tag* tag = nullptr);
+    void Assign(const LeachAssignment& assignment);
+    /// Counts this round as one of its turns as head.
+    void NoteLead();
+    bool Does(LeachAttack::Kind attack) const;
+    /// Uniform between 0 and 1.
+    double DrawElection();
+    double DrawTiming(double from, double to);
+
+  private:
+    friend class LeachSteadyState;
+
+    void DoDispose() override;
+    std::unique_ptr<LeachSetUp> CreateSetUp();
     void Debit(double joules);
     void OnReceive(uint16_t address, Ptr<Packet> payload);
     void OnFrameTx(uint32_t bytes, uint16_t address);
@@ -87,6 +105,8 @@ class LeachSensor : public Application
     Ptr<LeachNetwork> m_network;
     LeachId m_id{0};
     Ptr<SensorRadio> m_radio;
+    Ptr<LeachAttack> m_attack;
+    double m_firstEnergy{0};
     std::vector<Ptr<Battery>> m_batteries;
     Ptr<UniformRandomVariable> m_electionRandom;
     Ptr<UniformRandomVariable> m_timingRandom;
@@ -99,6 +119,8 @@ class LeachSensor : public Application
     Callback<bool, LeachId> m_tamper;
     Callback<bool, LeachId> m_inspect;
 
+    TracedCallback<LeachId, const LeachFrame&> m_txTrace;
+    TracedCallback<LeachId, const LeachFrame&> m_rxTrace;
     TracedCallback<uint32_t, double> m_frameTxTrace;
     TracedCallback<uint32_t, double> m_messageTxTrace;
     TracedCallback<uint32_t> m_messageRxTrace;

@@ -10,67 +10,101 @@ namespace ns3
 
 NS_LOG_COMPONENT_DEFINE("LeachSetUp");
 
-LeachDistributedSetUp::LeachDistributedSetUp(LeachSensor& sensor)
+LeachSetUp::LeachSetUp(LeachSensor& sensor)
     : m_sensor(sensor),
-      m_timetable(sensor.m_network->GetTimetable())
+      m_network(sensor.GetNetwork()),
+      m_timetable(m_network.GetTimetable())
 {
+}
+
+double
+LeachSetUp::GetHeadShare() const
+{
+    return m_network.GetHeadShare();
 }
 
 Time
 LeachDistributedSetUp::DrawTime(double fromMs, double toMs) const
 {
-    return m_timetable.GetSetUpTime(m_sensor.m_timingRandom->GetValue(fromMs, toMs));
+    return m_timetable.GetSetUpTime(m_sensor.DrawTiming(fromMs, toMs));
+}
+
+void
+LeachDistributedSetUp::Open()
+{
+    m_leading = false;
+    m_head.reset();
+    m_otherHeads.clear();
+    m_members.clear();
+    m_sensor.GetRadio()->Listen();
 }
 
 void
 LeachDistributedSetUp::Begin(bool elected)
 {
-    m_leading = elected;
-    m_loudest.reset();
-    m_otherHeads.clear();
-    m_members.clear();
-    m_sensor.m_radio->MeasureSignal(!elected);
-    m_sensor.m_radio->Listen();
+    m_sensor.GetRadio()->MeasureSignal(!elected);
+    Open();
     if (!elected)
     {
-        m_sensor.After(m_timetable.GetSetUpTime(100), [this] { Join(); });
+        m_sensor.After(m_timetable.advertising, [this] { Join(); });
         return;
     }
-    m_sensor.m_lastRoundAsHead = m_sensor.m_network->GetRound();
-    m_sensor.After(DrawTime(1, 80), [this] {
+    Lead();
+    // Under `robust`, the base station's receipts come first.
+    const double firstMs = m_network.GetProtocol() == LeachProtocol::ROBUST ? 10 : 1;
+    m_sensor.After(DrawTime(firstMs, 80), [this] { Advertise(); });
+    m_sensor.After(m_timetable.advertising + m_timetable.joining, [this] { AwaitTurn(); });
+}
+
+void
+LeachDistributedSetUp::Lead()
+{
+    m_leading = true;
+    m_head.reset();
+    m_sensor.NoteLead();
+}
+
+void
+LeachDistributedSetUp::Advertise(uint16_t cost)
+{
+    const auto attack = m_sensor.GetAttack();
+    for (uint32_t left = attack ? attack->GetAdvertisements() : 1; left > 0; --left)
+    {
         m_sensor.Send(LEACH_EVERYONE,
-                      LeachFrame{LeachFrame::ADVERTISE}.ToPacket(),
-                      SensorRadio::Access::CSMA);
-    });
-    m_sensor.After(m_timetable.GetSetUpTime(600), [this] { AwaitTurn(); });
+                      {LeachFrame::ADVERTISE, 0, cost},
+                      SensorRadio::Access::CSMA,
+                      attack ? attack->GetAdvertisingPower() : 0);
+    }
+}
+
+std::optional<double>
+LeachDistributedSetUp::Rate(LeachId, const LeachFrame&)
+{
+    return m_sensor.GetRadio()->GetSignalDbm();
 }
 
 void
 LeachDistributedSetUp::Join()
 {
-    m_sensor.m_radio->MeasureSignal(false);
-    m_sensor.m_radio->Sleep();
-    if (!m_loudest)
+    m_sensor.GetRadio()->MeasureSignal(false);
+    m_sensor.GetRadio()->Sleep();
+    if (!m_head)
     {
         return;
     }
-    const Time elapsed = m_timetable.GetSetUpTime(100);
-    m_sensor.After(DrawTime(105, 550) - elapsed, [this] {
-        m_sensor.Send(*m_loudest,
-                      LeachFrame{LeachFrame::JOIN}.ToPacket(),
-                      SensorRadio::Access::CSMA_ACK);
+    m_sensor.After(DrawTime(105, 550) - m_timetable.GetSetUpTime(100), [this, head = *m_head] {
+        m_sensor.Send(head, {LeachFrame::JOIN}, SensorRadio::Access::CSMA_ACK);
     });
-    m_sensor.After(m_timetable.GetSetUpTime(600) - elapsed, [this] { m_sensor.m_radio->Listen(); });
+    m_sensor.After(m_timetable.joining, [this] { m_sensor.GetRadio()->Listen(); });
 }
 
 void
 LeachDistributedSetUp::AwaitTurn()
 {
     const uint32_t rank =
-        std::distance(m_otherHeads.begin(), m_otherHeads.lower_bound(m_sensor.m_id));
+        std::distance(m_otherHeads.begin(), m_otherHeads.lower_bound(m_sensor.GetId()));
     const uint32_t heads = m_otherHeads.size() + 1;
-    m_sensor.After(m_timetable.GetScheduleTime(rank, heads) - m_timetable.GetSetUpTime(600),
-                   [=, this] { Announce(rank, heads); });
+    m_sensor.After(m_timetable.GetScheduleDelay(rank, heads), [=, this] { Announce(rank, heads); });
 }
 
 void
@@ -78,73 +112,86 @@ LeachDistributedSetUp::Announce(uint32_t rank, uint32_t heads)
 {
     NS_LOG_INFO("Head " << rank << " of " << heads << " announces its schedule");
     const std::vector<LeachId> members(m_members.begin(), m_members.end());
-    const auto& cluster = m_sensor.m_assignment = m_timetable.AssignHead(rank, heads, members);
+    const auto cluster = m_timetable.AssignHead(rank, heads, members);
+    m_sensor.Assign(cluster);
+    const bool shared = m_sensor.Does(LeachAttack::SCHEDULING);
     // Each frame stands alone, so a member needs only the one that names it.
     uint16_t slot = cluster.listenSlot;
     for (std::size_t next = 0; next < members.size();)
     {
         LeachFrame frame{LeachFrame::SCHEDULE, cluster.channel, slot};
+        frame.index |= shared ? LeachFrame::SAME_SLOTS : 0;
         for (const auto end = std::min(members.size(), next + m_timetable.idsPerFrame); next < end;
              ++next)
         {
             frame.AppendId(members[next], m_timetable.idBytes);
-            slot += m_timetable.GetSlotsOf(members[next]);
+            slot += shared ? 0 : m_timetable.GetSlotsOf(members[next]);
         }
-        m_sensor.Send(LEACH_EVERYONE, frame.ToPacket(), SensorRadio::Access::CSMA);
+        m_sensor.Send(LEACH_EVERYONE, frame, SensorRadio::Access::CSMA);
     }
 }
 
 void
 LeachDistributedSetUp::ReadSchedule(const LeachFrame& frame)
 {
+    const bool shared = frame.index & LeachFrame::SAME_SLOTS;
+    const uint8_t channel = frame.index & ~LeachFrame::SAME_SLOTS;
+    const auto members = frame.ReadIds(m_timetable.idBytes);
     uint32_t slot = frame.value;
-    for (const auto member : frame.ReadIds(m_timetable.idBytes))
+    for (const auto member : members)
     {
-        if (member == m_sensor.m_id)
+        if (member == m_sensor.GetId())
         {
-            m_sensor.m_assignment = {LeachAssignment::MEMBER, *m_loudest, frame.index, slot};
+            m_sensor.Assign({LeachAssignment::MEMBER,
+                             *m_head,
+                             channel,
+                             slot,
+                             0,
+                             0,
+                             shared && members.size() > 1});
         }
-        slot += m_timetable.GetSlotsOf(member);
+        slot += shared ? 0 : m_timetable.GetSlotsOf(member);
     }
 }
 
 void
 LeachDistributedSetUp::Receive(LeachId sender, const LeachFrame& frame)
 {
-    if (frame.type == LeachFrame::ADVERTISE && m_leading)
+    if (frame.type == LeachFrame::ADVERTISE)
     {
         m_otherHeads.insert(sender);
-    }
-    else if (frame.type == LeachFrame::ADVERTISE)
-    {
-        if (const double dbm = m_sensor.m_radio->GetSignalDbm(); !m_loudest || dbm > m_loudestDbm)
+        // A flood of advertisements can outlast the time to choose.
+        const bool choosing = !m_leading && m_network.GetTimeInRound() < m_timetable.advertising;
+        const auto rating = choosing ? Rate(sender, frame) : std::nullopt;
+        if (rating && (!m_head || *rating > m_headsRating))
         {
-            m_loudest = sender;
-            m_loudestDbm = dbm;
+            m_head = sender;
+            m_headsRating = *rating;
         }
     }
     else if (frame.type == LeachFrame::JOIN)
     {
         m_members.insert(sender);
     }
-    else if (frame.type == LeachFrame::SCHEDULE && sender == m_loudest)
+    else if (frame.type == LeachFrame::SCHEDULE && sender == m_head)
     {
         ReadSchedule(frame);
     }
 }
 
-LeachCentralSetUp::LeachCentralSetUp(LeachSensor& sensor)
-    : m_sensor(sensor),
-      m_timetable(sensor.m_network->GetTimetable())
-{
-}
-
 void
 LeachCentralSetUp::Begin(bool)
 {
-    m_headOf.clear();
-    m_sensor.After(m_timetable.GetStatusTime(m_sensor.m_id), [this] { Report(); });
-    m_sensor.After(m_timetable.GetAssignmentTime(0), [this] { m_sensor.m_radio->Listen(); });
+    ReportAndListen(Time());
+}
+
+void
+LeachCentralSetUp::ReportAndListen(Time elapsed)
+{
+    m_list.clear();
+    m_sensor.After(m_timetable.GetStatusTime(m_sensor.GetId()) - elapsed, [this] { Report(); });
+    m_sensor.After(m_timetable.GetAssignmentTime(0) - elapsed,
+                   [this] { m_sensor.GetRadio()->Listen(); });
 }
 
 void
@@ -156,19 +203,19 @@ LeachCentralSetUp::Report()
                          static_cast<float>(m_sensor.GetRemainingEnergy())};
     LeachFrame frame{LeachFrame::STATUS, 0, 0, LeachBytes(sizeof(status))};
     std::memcpy(frame.body.data(), status, sizeof(status));
-    m_sensor.Send(LEACH_BASE, frame.ToPacket(), SensorRadio::Access::SLOT);
+    m_sensor.Send(LEACH_BASE, frame, SensorRadio::Access::SLOT);
 }
 
 void
 LeachCentralSetUp::Receive(LeachId, const LeachFrame& frame)
 {
     // Ranks and slots follow from the whole list, so one missed frame spoils it.
-    if (frame.type == LeachFrame::ASSIGNMENT && frame.value == m_headOf.size())
+    if (frame.type == LeachFrame::ASSIGNMENT && frame.value == m_list.size())
     {
-        std::ranges::copy(frame.ReadIds(m_timetable.idBytes), std::back_inserter(m_headOf));
-        if (m_headOf.size() == m_timetable.sensors)
+        std::ranges::copy(frame.ReadIds(m_timetable.idBytes), std::back_inserter(m_list));
+        if (m_list.size() == m_timetable.sensors)
         {
-            m_sensor.m_radio->Sleep();
+            m_sensor.GetRadio()->Sleep();
             TakePlace();
         }
     }
@@ -177,8 +224,8 @@ LeachCentralSetUp::Receive(LeachId, const LeachFrame& frame)
 void
 LeachCentralSetUp::TakePlace()
 {
-    const LeachId self = m_sensor.m_id;
-    const LeachId head = m_headOf[self];
+    const LeachId self = m_sensor.GetId();
+    const LeachId head = m_list[self];
     if (head >= m_timetable.sensors)
     {
         return;
@@ -189,28 +236,23 @@ LeachCentralSetUp::TakePlace()
     std::vector<LeachId> members;
     for (LeachId id = 0; id < m_timetable.sensors; ++id)
     {
-        if (m_headOf[id] == id)
+        if (m_list[id] == id)
         {
             ++heads;
             rank += id < head;
         }
-        else if (m_headOf[id] == head)
+        else if (m_list[id] == head)
         {
             members.push_back(id);
             slotsBefore += id < self ? m_timetable.GetSlotsOf(id) : 0;
         }
     }
     const auto cluster = m_timetable.AssignHead(rank, heads, members);
-    if (head == self)
-    {
-        m_sensor.m_assignment = cluster;
-        m_sensor.m_lastRoundAsHead = m_sensor.m_network->GetRound();
-        return;
-    }
-    m_sensor.m_assignment = {LeachAssignment::MEMBER,
-                             head,
-                             cluster.channel,
-                             cluster.listenSlot + slotsBefore};
+    m_sensor.Assign(head == self ? cluster
+                                 : LeachAssignment{LeachAssignment::MEMBER,
+                                                   head,
+                                                   cluster.channel,
+                                                   cluster.listenSlot + slotsBefore});
 }
 
 } // namespace ns3

@@ -12,31 +12,48 @@ namespace ns3
 class LeachSetUp
 {
   public:
+    explicit LeachSetUp(LeachSensor& sensor);
     virtual ~LeachSetUp() = default;
+    /// The share of rounds in which this sensor should volunteer, before its energy is weighed.
+    virtual double GetHeadShare() const;
     virtual void Begin(bool elected) = 0;
     virtual void Receive(LeachId sender, const LeachFrame& frame) = 0;
+
+  protected:
+    LeachSensor& m_sensor;
+    const LeachNetwork& m_network;
+    const LeachTimetable& m_timetable;
 };
 
 /// LEACH: heads advertise, the others join the loudest, and each head announces its schedule.
 class LeachDistributedSetUp : public LeachSetUp
 {
   public:
-    explicit LeachDistributedSetUp(LeachSensor& sensor);
+    using LeachSetUp::LeachSetUp;
     void Begin(bool elected) override;
     void Receive(LeachId sender, const LeachFrame& frame) override;
 
-  private:
-    Time DrawTime(double fromMs, double toMs) const;
+  protected:
+    /// A member joins the head with the highest rating, and never one without a rating.
+    virtual std::optional<double> Rate(LeachId head, const LeachFrame& advertisement);
+    /// Gets each frame of the chosen head's schedule.
+    virtual void ReadSchedule(const LeachFrame& frame);
+
+    /// Forgets the last round, and starts to listen.
+    void Open();
+    void Lead();
+    void Advertise(uint16_t cost = 0);
     void Join();
     void AwaitTurn();
-    void Announce(uint32_t rank, uint32_t heads);
-    void ReadSchedule(const LeachFrame& frame);
+    Time DrawTime(double fromMs, double toMs) const;
 
-    LeachSensor& m_sensor;
-    const LeachTimetable& m_timetable;
     bool m_leading{false};
-    std::optional<LeachId> m_loudest;
-    double m_loudestDbm{0};
+    std::optional<LeachId> m_head;
+
+  private:
+    void Announce(uint32_t rank, uint32_t heads);
+
+    double m_headsRating{0};
     std::set<LeachId> m_otherHeads;
     std::set<LeachId> m_members;
 };
@@ -45,17 +62,20 @@ class LeachDistributedSetUp : public LeachSetUp
 class LeachCentralSetUp : public LeachSetUp
 {
   public:
-    explicit LeachCentralSetUp(LeachSensor& sensor);
+    using LeachSetUp::LeachSetUp;
     void Begin(bool elected) override;
     void Receive(LeachId sender, const LeachFrame& frame) override;
 
+  protected:
+    /// @param elapsed The time since the round began
+    void ReportAndListen(Time elapsed);
+    /// Called once the whole list has arrived.
+    virtual void TakePlace();
+
+    std::vector<LeachId> m_list; ///< What the base station has broadcast: an entry per sensor
+
   private:
     void Report();
-    void TakePlace();
-
-    LeachSensor& m_sensor;
-    const LeachTimetable& m_timetable;
-    std::vector<LeachId> m_headOf;
 };
 
 } // namespace ns3

@@ -1,8 +1,8 @@
 #include "leach-steady-state.h"
 
-#include "ns3/log.h"
-
 #include "leach-base-station.h"
+
+#include "ns3/log.h"
 
 #include <algorithm>
 
@@ -26,6 +26,12 @@ LeachSteadyState::UntilSlot(uint32_t slot) const
     return m_periodStart + m_timetable.slot * slot - Simulator::Now();
 }
 
+bool
+LeachSteadyState::IsMerging() const
+{
+    return m_assignment.role == LeachAssignment::HEAD || m_assignment.role == LeachAssignment::LINK;
+}
+
 void
 LeachSteadyState::BeginPeriod()
 {
@@ -33,14 +39,20 @@ LeachSteadyState::BeginPeriod()
     m_message = LeachMakeReading(m_sensor.m_id, ++m_serial, m_timetable.messageBytes);
     m_contents.readings = {{m_sensor.m_id, false}};
     NoteFates(LeachFate::SENDER_DIED);
-    if (m_assignment.role != LeachAssignment::HEAD)
+    m_messages = 1;
+    if (!IsMerging())
     {
         m_sensor.After(UntilSlot(m_assignment.slot), [this] { SendReading(); });
         return;
     }
-    if (m_assignment.listenSlot < m_assignment.slot)
+    if (m_assignment.listenSlot < m_assignment.listenEnd)
     {
         m_sensor.After(UntilSlot(m_assignment.listenSlot), [this] { m_sensor.m_radio->Listen(); });
+        if (m_assignment.listenEnd < m_assignment.slot)
+        {
+            m_sensor.After(UntilSlot(m_assignment.listenEnd),
+                           [this] { m_sensor.m_radio->Sleep(); });
+        }
     }
     m_sensor.After(UntilSlot(m_assignment.slot), [this] { SendAggregate(); });
 }
@@ -92,13 +104,21 @@ void
 LeachSteadyState::SendAggregate()
 {
     NS_LOG_INFO("The aggregate of head " << m_sensor.m_id << " is due");
-    const double joules =
-        m_sensor.m_mergeEnergy * 8 * m_timetable.messageBytes * m_contents.readings.size();
+    if (m_sensor.Does(LeachAttack::BLACK_HOLE))
+    {
+        NoteFates(LeachFate::DROPPED);
+        m_sensor.m_radio->Sleep();
+        return;
+    }
+    const double joules = m_sensor.m_mergeEnergy * 8 * m_timetable.messageBytes * m_messages;
     m_sensor.Debit(joules);
     m_sensor.m_mergeTrace(joules);
     if (m_sensor.IsAlive())
     {
-        m_network.GetBaseStation()->ExpectAggregate(m_assignment.channel);
+        if (m_assignment.addressee == LEACH_BASE)
+        {
+            m_network.GetBaseStation()->ExpectAggregate(m_assignment.channel);
+        }
         SendMessage(LeachFrame::AGGREGATE);
         m_sensor.m_radio->Sleep();
     }
@@ -120,14 +140,10 @@ LeachSteadyState::SendFragment(uint32_t index)
                            static_cast<uint16_t>(m_contents.readings.size()),
                            {m_message.begin() + m_timetable.GetFragmentOffset(index),
                             m_message.begin() + m_timetable.GetFragmentOffset(index + 1)}};
-    const auto payload = frame.ToPacket();
-    if (index + 1 == m_timetable.fragments)
-    {
-        payload->AddPacketTag(m_contents);
-    }
+    const Tag* tag = index + 1 == m_timetable.fragments ? &m_contents : nullptr;
     m_fragment = index;
     m_fragmentStart = Simulator::Now();
-    m_sensor.Send(m_assignment.addressee, payload, SensorRadio::Access::SLOT, m_powerDbm);
+    m_sensor.Send(m_assignment.addressee, frame, SensorRadio::Access::SLOT, m_powerDbm, tag);
 }
 
 void
@@ -139,11 +155,13 @@ LeachSteadyState::OnSent(bool sent)
         return;
     }
     const bool last = *index + 1 == m_timetable.fragments;
-    const bool toHead = m_assignment.role == LeachAssignment::MEMBER;
+    const bool toHead = m_assignment.addressee != LEACH_BASE;
     if (m_type != LeachFrame::RESEND && (last || !sent))
     {
         const auto lost = toHead ? LeachFate::LOST_TO_HEAD : LeachFate::LOST_TO_BASE;
-        NoteFates(sent ? lost : LeachFate::CHANNEL_BUSY);
+        NoteFates(m_assignment.sharesSlots ? LeachFate::SLOT_SHARED
+                  : sent                   ? lost
+                                           : LeachFate::CHANNEL_BUSY);
     }
     if (!sent)
     {
@@ -171,8 +189,9 @@ LeachSteadyState::Receive(LeachId sender, const LeachFrame& frame, Ptr<Packet> p
         m_verdict = LeachVerdict{frame.index};
         m_sensor.m_radio->Sleep();
     }
-    else if ((frame.type == LeachFrame::DATA || frame.type == LeachFrame::RESEND) &&
-             m_assignment.role == LeachAssignment::HEAD)
+    else if ((frame.type == LeachFrame::DATA || frame.type == LeachFrame::RESEND ||
+              frame.type == LeachFrame::AGGREGATE) &&
+             IsMerging())
     {
         Collect(sender, frame, payload);
     }
@@ -188,17 +207,28 @@ LeachSteadyState::Collect(LeachId member, const LeachFrame& frame, Ptr<Packet> p
     {
         return;
     }
-    const auto reading = tag.readings.front();
     if (frame.type == LeachFrame::DATA && m_timetable.watched[member] &&
         Judge(member, *message) == LeachVerdict::FAIL)
     {
-        m_network.NoteFate(reading, LeachFate::REJECTED);
+        m_network.NoteFate(tag.readings.front(), LeachFate::REJECTED);
         return;
     }
-    // XOR stands for any merge whose result is the size of one reading.
-    std::ranges::transform(m_message, *message, m_message.begin(), std::bit_xor<uint8_t>());
-    m_contents.readings.push_back(reading);
-    m_network.NoteFate(reading, LeachFate::HEAD_DIED);
+    const bool drops = m_sensor.m_attack && m_sensor.m_attack->Drops();
+    for (const auto& reading : tag.readings)
+    {
+        m_network.NoteFate(reading, LeachFate::HEAD_DIED);
+        if (drops)
+        {
+            m_network.NoteFate(reading, LeachFate::DROPPED);
+        }
+    }
+    if (!drops)
+    {
+        // XOR stands for any merge whose result is the size of one reading.
+        std::ranges::transform(m_message, *message, m_message.begin(), std::bit_xor<uint8_t>());
+        std::ranges::copy(tag.readings, std::back_inserter(m_contents.readings));
+        ++m_messages;
+    }
 }
 
 LeachVerdict
@@ -212,7 +242,7 @@ LeachSteadyState::Judge(LeachId member, const LeachBytes& message)
         const Time intoSlot = (Simulator::Now() - m_periodStart) % m_timetable.slot;
         m_sensor.After(m_timetable.slot - intoSlot, [=, this] {
             m_sensor.Send(member,
-                          LeachFrame{LeachFrame::VERDICT, static_cast<uint8_t>(verdict)}.ToPacket(),
+                          LeachFrame{LeachFrame::VERDICT, static_cast<uint8_t>(verdict)},
                           SensorRadio::Access::SLOT,
                           m_network.ChoosePower(m_sensor.m_id, member));
         });

@@ -8,6 +8,7 @@ namespace ns3
 
 /**
  * A sensor's TDMA periods: it sends a reading in its slots, or collects and merges as a head.
+ * A link of a chain merges as a head does, and sends the result to its neighbour.
  *
  * A watched member listens for a verdict in the slot after its reading, and if that is a fail it
  * sends the true reading in the slots that follow.
@@ -23,6 +24,7 @@ class LeachSteadyState
 
   private:
     Time UntilSlot(uint32_t slot) const;
+    bool IsMerging() const;
     void SendReading();
     void SendAggregate();
     void SendMessage(LeachFrame::Type type);
@@ -42,6 +44,7 @@ class LeachSteadyState
 
     LeachBytes m_message;
     LeachReadingsTag m_contents;
+    uint32_t m_messages{0}; ///< Merged into m_message, with its own
     LeachFrame::Type m_type{LeachFrame::DATA};
     int m_powerDbm{0};
     std::optional<uint32_t> m_fragment; ///< The one that the radio has.
