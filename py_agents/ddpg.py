@@ -3,7 +3,7 @@
 Inside, every action lies in [-1, 1]. A role's nodes share one policy.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import numpy as np
 import torch
@@ -12,6 +12,7 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from netduel.interface import Ask, Outcome, Role, UserError
+from netduel.py_agents.action_scale import ActionScale, Kind
 from netduel.py_agents.learner import Batch, Learner, LearnerSettings, frozen_copy, move_towards
 from netduel.py_agents.networks import mlp
 from netduel.py_agents.replay import Replay
@@ -32,7 +33,7 @@ class DdpgSettings(LearnerSettings):
     """The networks' inputs are clipped to plus or minus this value."""
     sort_inputs: bool = False
     """Whether to sort the inputs, for an observation whose order means nothing."""
-    action_scale: Literal["linear", "log", "log-if-positive"] = "linear"
+    action_scale: Kind = "linear"
     """How [-1, 1] is spread over the action's range. The last goes by each part's own range."""
     learning_rate: float = Field(1e-3, gt=0, le=1)
     """The learning rate of the Adam optimisers of both networks."""
@@ -96,15 +97,9 @@ class Ddpg(Learner):
         space = role.action_space
         if not isinstance(space, spaces.Box) or not space.is_bounded():
             raise UserError(f"DDPG needs bounded continuous actions, not {space}.")
-        self._log = (space.low.ravel() > 0) & (settings.action_scale != "linear")
-        if settings.action_scale == "log" and not self._log.all():
-            raise UserError(f"action_scale=log needs actions above 0, not {space}.")
-        self._space = space
-        bounds = np.array([space.low.ravel(), space.high.ravel()], float)
-        low, high = np.log(bounds, out=bounds, where=self._log)
-        self._middle, self._reach = (high + low) / 2, np.maximum((high - low) / 2, 1e-12)
+        self._scale = ActionScale(space, settings.action_scale)
 
-        sizes = features, actions = spaces.flatdim(role.observation_space), low.size
+        sizes = features, actions = spaces.flatdim(role.observation_space), space.low.size
         self.actor = self.build(lambda: self.make_actor(*sizes), True, [features], actions)
         self.critic = self.build(lambda: self.make_critic(*sizes), True, [features + actions], 1)
         self.target_actor, self.target_critic = frozen_copy(self.actor), frozen_copy(self.critic)
@@ -124,29 +119,19 @@ class Ddpg(Learner):
             state = state.clip(-s.input_limit, s.input_limit)
         return np.sort(state) if s.sort_inputs else state
 
-    def _to_action(self, unit: np.ndarray) -> np.ndarray:
-        action = self._middle + self._reach * unit
-        action = np.exp(action, out=action, where=self._log).reshape(-1, *self._space.shape)
-        return action.clip(self._space.low, self._space.high)
-
-    def _to_unit(self, action: np.ndarray) -> np.ndarray:
-        flat = action.reshape(len(action), -1).astype(float)
-        np.log(flat, out=flat, where=self._log)
-        return ((flat - self._middle) / self._reach).astype(np.float32)
-
     def act(self, ask: Ask, explore: bool) -> np.ndarray:
         s = self.settings
         with torch.inference_mode():
             unit = self.actor(self.tensor(self._state(ask.observation)[None])).cpu().numpy()[0]
         if names := self.role.facts.get("action_names"):  # the policy behind the exploration
-            greedy = self._to_action(unit).mean(axis=0).ravel()
+            greedy = self._scale.to_action(unit).mean(axis=0).ravel()
             self._greedy = {f"greedy_{name}": v for name, v in zip(names, greedy, strict=True)}
         if explore and self._steps < s.random_steps:
             unit = self.rng.uniform(-1, 1, unit.shape)
         elif explore:
             noise = max(s.noise * s.noise_decay**self._updates, min(s.noise_floor, s.noise))
             unit = unit + self.rng.normal(0, noise, unit.shape)
-        return self._to_action(unit)
+        return self._scale.to_action(unit)
 
     def learn(self, observation: np.ndarray, action: np.ndarray, outcome: Outcome) -> None:
         assert outcome.reward is not None
@@ -154,7 +139,7 @@ class Ddpg(Learner):
         ended = outcome.terminal or following is None
         self._replay.add(
             self._state(observation),
-            self._to_unit(action),
+            self._scale.to_unit(action),
             outcome.reward.astype(np.float32),
             self._state(observation if following is None else following),
             np.full(len(action), 0 if ended else s.discount, np.float32),

@@ -1,5 +1,6 @@
-"""Rules that choose how often a deceptive network moves, without learning."""
+"""Rules that choose how often a deceptive network moves, or its attacker bursts."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,34 @@ class Random(Agent):
         return np.array([[period_s, *self.rng.integers(space.high[1:].astype(int) + 1)]])
 
 
+class Cautious(Agent):
+    """The mean period with the best guarantee against an attacker that times its scans.
+
+    With random periods of mean m, the defender keeps at least 1 / (1 + rate m) of the time.
+    """
+
+    def act(self, ask: Ask, explore: bool) -> np.ndarray:
+        space, cost = action_space(self.role), self.role.facts["flip_cost_s"]
+        rate = self.role.facts["attack_rates"][nearest_stage(self.role, ask.observation)]
+        worth = math.sqrt(rate) - rate * math.sqrt(cost)
+        period_s = math.sqrt(cost) / worth if worth > 0 else math.inf
+        return np.array([[period_s, *space.high[1:]]]).clip(space.low, space.high)
+
+
+class BurstSettings(Settings):
+    interval_s: float = Field(70, ge=1, le=100)
+    """The time between two bursts, while the attacker has no token."""
+
+
+class FixedBursts(Agent):
+    """An attacker that always waits equally long between its bursts."""
+
+    Settings = BurstSettings
+
+    def act(self, ask: Ask, explore: bool) -> np.ndarray:
+        return np.array([[self.settings.interval_s]])
+
+
 class _FromModel(Agent):
     """A rule that is given the game's model."""
 
@@ -54,8 +83,9 @@ class _FromModel(Agent):
         self._game = role.facts["game"]
         if self._game is None:
             raise UserError(
-                "This agent needs the game's model, and there is none for scanner=sweep with "
-                "examine_s above 0. Change one of them, or choose a learner, fixed or random."
+                "This agent needs the game's model, and there is none for exponential periods, or "
+                "for scanner=sweep with examine_s above 0. Change that, or choose a learner, "
+                "fixed or random."
             )
 
     def _as_action(self, row: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from gymnasium import spaces
 from torch import Tensor, distributions, nn
 
 from netduel.interface import UserError
+from netduel.py_agents.action_scale import ActionScale, Kind
 
 
 class Choices(nn.Module):
@@ -42,13 +43,9 @@ class Choices(nn.Module):
 class Gaussian(nn.Module):
     """Real numbers. The actor gives the means, and each part with two bounds spans [-1, 1]."""
 
-    def __init__(self, space: spaces.Box, copies: int, deviation: float) -> None:
+    def __init__(self, space: spaces.Box, copies: int, deviation: float, scale: Kind) -> None:
         super().__init__()
-        self._space, self.outputs = space, space.low.size
-        bounded = (space.bounded_below & space.bounded_above).ravel()
-        low = np.where(bounded, space.low.ravel(), -1).astype(float)
-        high = np.where(bounded, space.high.ravel(), 1).astype(float)
-        self._middle, self._reach = (high + low) / 2, (high - low) / 2
+        self._scale, self.outputs = ActionScale(space, scale), space.low.size
         self.log_deviation = nn.Parameter(
             torch.full((copies, 1, self.outputs), math.log(deviation))
         )
@@ -66,14 +63,15 @@ class Gaussian(nn.Module):
         return rng.normal(means, deviation).astype(np.float32) if rng else means
 
     def action(self, sample: np.ndarray) -> np.ndarray:
-        action = (self._middle + self._reach * sample).reshape(-1, *self._space.shape)
-        return action.clip(self._space.low, self._space.high)
+        return self._scale.to_action(sample)
 
 
-def policy_for(space: spaces.Space, copies: int, deviation: float) -> Choices | Gaussian:
-    """`copies` is the number of actors, and `deviation` a Gaussian's at the start."""
+def policy_for(
+    space: spaces.Space, copies: int, deviation: float, scale: Kind
+) -> Choices | Gaussian:
+    """`copies` is the number of actors, and the other two are a Gaussian's settings."""
     if isinstance(space, (spaces.Discrete, spaces.MultiDiscrete, spaces.MultiBinary)):
         return Choices(space)
     if isinstance(space, spaces.Box) and space.low.dtype.kind == "f":
-        return Gaussian(space, copies, deviation)
+        return Gaussian(space, copies, deviation, scale)
     raise UserError(f"A policy needs discrete actions or a Box of real numbers, not {space}.")

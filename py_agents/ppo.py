@@ -10,6 +10,7 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from netduel.interface import Ask, Outcome, Role
+from netduel.py_agents.action_scale import Kind
 from netduel.py_agents.learner import Learner, LearnerSettings
 from netduel.py_agents.networks import Standardiser, mlp
 from netduel.py_agents.policies import policy_for
@@ -47,6 +48,8 @@ class PpoSettings(LearnerSettings):
     """The norm to which the gradient is clipped."""
     deviation: float = Field(1, gt=0, le=100)
     """For real actions, the policy's standard deviation at the start, where the range is 2."""
+    action_scale: Kind = "linear"
+    """For real actions, how the policy's range from -1 to 1 is spread over theirs."""
 
 
 @dataclass
@@ -103,7 +106,12 @@ class Ppo(Learner):
     def __init__(self, role: Role, settings: PpoSettings, rng: np.random.Generator) -> None:
         super().__init__(role, settings, rng)
         shared = settings.shared
-        self.policy = policy_for(role.action_space, 1 if shared else role.nodes, settings.deviation)
+        self.policy = policy_for(
+            role.action_space,
+            1 if shared else role.nodes,
+            settings.deviation,
+            settings.action_scale,
+        )
         self._columns: slice | None = role.facts.get("features")
         shape = self._state(np.zeros((1, *(role.observation_space.shape or ())))).shape[1:]
         sizes = shape[-1], (1 if self._columns else self.policy.outputs)

@@ -51,11 +51,15 @@ class DuelReport:
             {"defender": self._name(row), "seeds": len(row["worst"]["seeds"])}
             | {"deployed": row["deployed"], "worst, frozen": self._mean(row["worst"])}
             | {"worst, online": self._mean(row["online"] and row["online"]["worst"])}
+            | self._beside((row["online"] if row["deployed"] == "online" else row)["worst"])
             | known
             | {"lead": self._difference(row["lead"])}
             | {"verdict": "the safe rule" if self._is_safe(row) else row["verdict"] or ""}
             for row in self._defenders
         )
+
+    def _beside(self, cell: Row) -> dict[str, stats.Estimate]:
+        return {name: stats.estimate(seeds) for name, seeds in cell.get("beside", {}).items()}
 
     def _is_safe(self, row: Row) -> bool:
         return row["defender"] == self._results["request"]["safe"]
@@ -73,6 +77,7 @@ class DuelReport:
         return pd.DataFrame(
             {"defender": self._title(defender), "attacker": self._title(attacker)}
             | {"seeds": len(cell["seeds"]), "score": self._mean(cell)}
+            | self._beside(cell)
             for defender, cells in by_defender.items()
             for attacker, cell in cells.items()
         )

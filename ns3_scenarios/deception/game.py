@@ -1,6 +1,7 @@
 """The game that the network is expected to play, without packets: multi-stage FlipIt.
 
-It scores policies and informs the rule-based agents. No outcome of a run comes from it.
+It scores policies and informs the rule-based agents. No outcome of a run comes from it. Its
+attacker scans steadily.
 """
 
 import functools
@@ -17,6 +18,7 @@ from netduel.ns3_scenarios.deception.params import (
 
 PERIODS_S = np.arange(100 * SHORTEST_PERIOD_S, 100 * LONGEST_PERIOD_S + 1) / 100
 TIME_STEP_S = 0.025
+SPREAD_POINTS = 8
 
 
 class Game:
@@ -29,10 +31,21 @@ class Game:
         self._stages = np.arange(self.rates.size)
         self._after_hit, self._after_miss = params.next_stage_chances()
         counts = np.arange(0 if params.choose_decoys else params.decoys, params.decoys + 1)
+        spread = float(params.period_spread)
+        nodes, weights = np.polynomial.legendre.leggauss(SPREAD_POINTS if spread else 1)
+        self._draws = list(zip(1 + spread * nodes, weights / 2, strict=True))
+        """Factors of the chosen period, with weights that average over its spread."""
         self._actions = np.stack(np.meshgrid(PERIODS_S, counts), -1).reshape(-1, 2)
 
     def share(self, stage: ArrayLike, period_s: ArrayLike, decoys: ArrayLike) -> np.ndarray:
         """Of the time, that the attacker does not hold the network."""
+        draws = (
+            w * f * self._share(stage, f * np.asarray(period_s), decoys) for f, w in self._draws
+        )
+        return np.sum([*draws], axis=0)
+
+    def _share(self, stage: ArrayLike, period_s: ArrayLike, decoys: ArrayLike) -> np.ndarray:
+        """Of one period."""
         stage, period_s, decoys = np.broadcast_arrays(stage, period_s, decoys)
         if self.params.examine_s:
             step_s, safe_s = self._safe_time
@@ -48,7 +61,7 @@ class Game:
         """A stage's expected reward."""
         p = self.params
         outage_s = p.notice_delay_s + p.decoy_delay_s * np.asarray(decoys)
-        lost = np.minimum(outage_s / np.asarray(period_s), 1)
+        lost = sum(w * np.minimum(outage_s / np.asarray(period_s), f) for f, w in self._draws)
         return self.share(stage, period_s, decoys) - p.loss_weight * lost
 
     @functools.cached_property
@@ -70,7 +83,9 @@ class Game:
         keeps = np.exp(-answers * step_s)
         newcomer_keeps = (1 - keeps) / (answers * step_s)
         safe = np.ones_like(scanning)
-        safe_s = np.zeros((math.ceil(LONGEST_PERIOD_S / step_s) + 2, *safe.shape))
+        safe_s = np.zeros(
+            (math.ceil(LONGEST_PERIOD_S * self._draws[-1][0] / step_s) + 2, *safe.shape)
+        )
         for step in range(len(safe_s) - 1):
             taken = ending[step % lag] * (lucky if step < lag else real)
             failed = ending[step % lag] - taken
@@ -140,5 +155,6 @@ class Game:
 
 @functools.lru_cache(maxsize=4)
 def game_of(params: DeceptionParams) -> Game | None:
-    """None for a sweep that examinations hold up, which we have no model of."""
-    return None if params.scanner == "sweep" and params.examine_s else Game(params)
+    """None for exponential periods, and for a sweep that examinations hold up."""
+    is_held_up = params.scanner == "sweep" and params.examine_s
+    return None if is_held_up or params.period_spread == "exponential" else Game(params)

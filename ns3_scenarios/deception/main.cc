@@ -3,6 +3,9 @@
 #include "journal.h"
 #include "map-export.h"
 #include "network.h"
+#include "ns3_scenarios/models/topology-deception/scan-timer.h"
+
+#include <numeric>
 
 using namespace ns3;
 using deception::Connect;
@@ -19,6 +22,7 @@ class Deception
 
   private:
     void Count(Ptr<Object> source, const std::string& trace, const netduel::Array<double>& count);
+    std::vector<Time> DrawPeriods() const;
     void PlayStage();
     void EndHold();
     size_t DrawNextStage() const;
@@ -28,12 +32,16 @@ class Deception
     const std::vector<double> m_afterHit{m_episode.GetSettings().GetList<double>("after_hit")};
     const std::vector<double> m_afterMiss{m_episode.GetSettings().GetList<double>("after_miss")};
     const double m_stageSeconds{m_episode.Get<double>("stage_s")};
+    const bool m_exponential{m_episode.Get<std::string>("period_spread") == "exponential"};
+    const double m_spread{m_exponential ? 0 : m_episode.Get<double>("period_spread")};
     size_t m_stage;
     std::optional<Time> m_heldSince;
 
     netduel::Array<uint32_t> m_coming{m_episode.AddObservation<uint32_t>("coming_stage")};
     netduel::Array<double> m_period{m_episode.AddAction<double>("period_s")};
     netduel::Array<uint32_t> m_decoys{m_episode.AddAction<uint32_t>("decoys")};
+    netduel::Array<double> m_interval{m_episode.AddAction<double>("burst_interval_s")};
+    netduel::Array<double> m_shortestGap{m_episode.AddObservation<double>("shortest_gap_s")};
 
     netduel::Array<double> m_progress{m_episode.AddProgress()};
     uint64_t m_step{0};
@@ -57,6 +65,8 @@ class Deception
     netduel::Recording m_recording{m_episode};
     const Ptr<UniformRandomVariable> m_strikeDraw{CreateObject<UniformRandomVariable>()};
     const Ptr<UniformRandomVariable> m_stageDraw{CreateObject<UniformRandomVariable>()};
+    const Ptr<UniformRandomVariable> m_periodDraw{CreateObject<UniformRandomVariable>()};
+    Ptr<ScanTimer> m_timer; ///< Only if an agent times the scan
 };
 
 Deception::Deception(netduel::Episode& episode)
@@ -64,6 +74,14 @@ Deception::Deception(netduel::Episode& episode)
 {
     m_strikeDraw->SetStream(netduel::ATTACKER);
     m_stageDraw->SetStream(netduel::PROTOCOL);
+    m_periodDraw->SetStream(netduel::DEFENDER + 100);
+    if (episode.GetSettings().Has("scan_timing"))
+    {
+        const auto offset = CreateObject<UniformRandomVariable>();
+        offset->SetStream(netduel::ATTACKER + 100);
+        m_timer = CreateObject<ScanTimer>();
+        m_timer->Start(m_network.scanner, Seconds(offset->GetValue()));
+    }
     // Episodes take the stages in turn as their first, so that a few of them cover all.
     const uint32_t offset = episode.CreateLayoutVariable()->GetInteger(0, m_rates.size() - 1);
     m_stage = (offset + episode.Get<uint64_t>("episode.index")) % m_rates.size();
@@ -124,26 +142,54 @@ Deception::Run()
     m_episode.Finish(m_episode.GetLength());
 }
 
+/// Their sum is as near to the length of a stage as can be told before each is drawn.
+std::vector<Time>
+Deception::DrawPeriods() const
+{
+    if (!m_exponential && m_spread == 0)
+    {
+        return std::vector(std::max(1L, std::lround(m_stageSeconds / *m_period)),
+                           Seconds(*m_period));
+    }
+    std::vector<Time> periods;
+    for (double sum = 0; periods.empty() || sum + *m_period / 2 < m_stageSeconds;)
+    {
+        const double draw = m_periodDraw->GetValue();
+        const double factor = m_exponential ? -std::log(draw) : 1 + m_spread * (2 * draw - 1);
+        periods.push_back(Max(MilliSeconds(1), Seconds(factor * *m_period)));
+        sum += periods.back().GetSeconds();
+    }
+    return periods;
+}
+
 void
 Deception::PlayStage()
 {
-    const Time period = Seconds(*m_period);
-    const int64_t flips = std::max(1L, std::lround(m_stageSeconds / *m_period));
+    const auto periods = DrawPeriods();
     *m_usedPeriod = *m_period;
     *m_usedDecoys = *m_decoys;
-    *m_duration = (period * flips).GetSeconds();
+    *m_duration = std::accumulate(periods.begin(), periods.end(), Time()).GetSeconds();
 
-    m_network.scanner->SetRate(m_rates[m_stage]);
+    if (m_timer)
+    {
+        m_timer->SetInterval(Seconds(*m_interval));
+        m_timer->SetAllowance(m_rates[m_stage]);
+    }
+    else
+    {
+        m_network.scanner->SetRate(m_rates[m_stage]);
+    }
     Simulator::Schedule(Seconds(m_strikeDraw->GetValue(0, *m_duration)),
                         &NetworkScanner::Strike,
                         m_network.scanner);
-    for (int64_t flip = 0; flip < flips; ++flip)
+    for (const Time& period : periods)
     {
         m_network.controller->Flip(*m_decoys);
         Simulator::Stop(period);
         Simulator::Run();
         EndHold();
     }
+    *m_shortestGap = m_timer ? m_timer->TakeShortestGap().GetSeconds() : 0;
 }
 
 /// The flip that follows makes the attacker's token worthless.

@@ -36,7 +36,7 @@ def discounted_return(params: DeceptionParams, series: Series) -> float:
 def model_score(params: DeceptionParams, series: Series) -> Metrics:
     """What the model expects of the actions that were taken in each stage."""
     game = game_of(params)
-    if game is None:
+    if game is None or params.scan_timing:
         return {"model_score": math.nan, "oracle_gap": math.nan}
     actions = np.column_stack([series["period_s"], series["decoys"]])
     # Weighted as in the return, which matters only if a stage's action varies.

@@ -50,6 +50,10 @@ class DeceptionParams(Settings):
     """The coming stage's rate; or the last one's, as counted, and whether its strike landed."""
     scanner: Literal["random", "sweep"] = "random"
     """Random addresses at random times, or the pool in order at even intervals."""
+    scan_timing: Literal["agent"] | None = None
+    """Choosing an attacker sets it. The agent then times the scan, at an unchanged mean rate."""
+    period_spread: Annotated[float, Field(ge=0, le=0.9)] | Literal["exponential"] = 0.0
+    """Each period is drawn uniformly within this share of the chosen one, or exponentially."""
     pool: int = Field(32, ge=2, le=1024, title="Addresses in the pool")
     """Addresses that the service and its decoys move among."""
     decoys: int = Field(3, ge=0, le=31)

@@ -10,6 +10,7 @@ from netduel.bridge.message import Message
 from netduel.interface import ATTACKER, DEFENDER, MODEL, Ask, AtLeast, Outcome, Phase, Role
 from netduel.ns3_scenarios.intrusion.params import IntrusionParams
 from netduel.ns3_scenarios.intrusion.records import DefenderView, attacker_records, summarise
+from netduel.ns3_scenarios.intrusion.tasks import TASKS
 from netduel.ns3_scenarios.leach.metrics import MEASURES, field_metrics, field_totals
 from netduel.ns3_scenarios.runtime.measure import Measure, amount, share
 from netduel.ns3_scenarios.runtime.scenario import (
@@ -33,8 +34,14 @@ _COUNTS = (
 
 
 class Intrusion(Scenario[IntrusionParams]):
+    """Malicious sensors alter readings, and heads pay to inspect them. A step is one batch.
+
+    Each side observes how often both sides acted in the last batch, and chooses its probability of
+    attacking or of inspecting. Its reward is the batch's mean payoff.
+    """
+
     name = "intrusion"
-    version = 1
+    version = 2
     Params = IntrusionParams
     unit = "game packets"
     steps = 0
@@ -49,6 +56,7 @@ class Intrusion(Scenario[IntrusionParams]):
         "attack_rate": share("Attack rate"),
         "inspect_rate": share("Inspection rate"),
         "missed_attack_rate": share("Rate of missed attacks", "lower"),
+        "defence_cost": amount("Cost of inspections and missed attacks, per packet", "lower"),
         "attack_amplitude": share("Amplitude of the probability of attack", "lower"),
         "inspect_amplitude": share("Amplitude of the probability of inspection", "lower"),
         "attacker_payoff": Measure("Attacker's payoff per packet", better="lower"),
@@ -60,6 +68,7 @@ class Intrusion(Scenario[IntrusionParams]):
         "radio_j": amount("Energy for the radio (J)"),
         **{name: amount(name.replace("_", " ").capitalize()) for name in _COUNTS},
     }
+    tasks: ClassVar = TASKS
 
     def __init__(self, params: IntrusionParams) -> None:
         super().__init__(params)
@@ -71,15 +80,18 @@ class Intrusion(Scenario[IntrusionParams]):
     def doubts(self) -> dict[str, str]:
         return self.params.doubts()
 
+    def unread_params(self) -> dict[str, str]:
+        return self.params.unread()
+
     def phases(self, steps: int, eval_steps: int) -> list[Phase]:
         """The game is about adapting, so learning stays on."""
         return [Phase("train", True, steps), Phase("eval", True, eval_steps)]
 
     def duel_score(self) -> DuelScore:
-        """Inspecting at the equilibrium's rate holds every attacker to one payoff."""
-        inspect = self.params.equilibrium[1]
-        value = float(self.params.attacker_payoffs[0] @ [1 - inspect, inspect])
-        return DuelScore("attacker_payoff", True, value, "the game's value", safe="nash")
+        """Inspecting everything would miss nothing, so what a defence spends stands beside it."""
+        return DuelScore(
+            "missed_attack_rate", True, safe="nash", beside=("inspect_rate", "energy_j")
+        )
 
     def roles(self) -> dict[str, Role]:
         params = self.params
@@ -87,7 +99,9 @@ class Intrusion(Scenario[IntrusionParams]):
         payoffs = (params.attacker_payoffs, params.defender_payoffs)
         roles = {}
         for name, side in ((DEFENDER, 1), (ATTACKER, 0)):
-            facts = {"start": starts[side], "payoffs": payoffs[side]}
+            facts: dict[str, Any] = {"start": starts[side], "payoffs": payoffs[side]}
+            if name == DEFENDER:
+                facts["false_alarm_rate"] = params.detector_false_alarm_rate
             model = {  # the equilibrium follows from the other side's payoffs too
                 "equilibrium": params.equilibrium[side],
                 "opponent_equilibrium": params.equilibrium[1 - side],
@@ -126,12 +140,14 @@ class Intrusion(Scenario[IntrusionParams]):
         """Rates, amplitudes and payoffs cover the last quarter; counts and joules the whole."""
         params, ends = self.params, series["clock"]
         late = ends > 0.75 * ends[-1]
-        attack, inspect, missed = (
+        attack, inspect, missed, undetected, false_alarms = (
             ratio(series[name][late].sum(), series["packets"][late].sum())
-            for name in ("attacks", "inspections", "missed")
+            for name in ("attacks", "inspections", "missed", "undetected", "false_alarms")
         )
-        caught = attack - missed
-        shares = np.array([[1 - inspect - missed, inspect - caught], [missed, caught]])
+        altered = np.array([missed - undetected, undetected, attack - missed])  # by verdict
+        intact = np.array([1 - inspect, 0, false_alarms]) - [altered[0], 0, 0]
+        intact[1] = 1 - attack - intact.sum()
+        shares = np.stack([intact, altered])
         played = np.stack([series[name] for name in self.curves], axis=1)
         amplitudes = np.ptp(played[late], axis=0) / 2
         near = (abs(played - params.equilibrium) <= params.settle_tolerance).all(axis=1)
@@ -143,8 +159,9 @@ class Intrusion(Scenario[IntrusionParams]):
             "attack_amplitude": amplitudes[0],
             "inspect_amplitude": amplitudes[1],
             "settling_packets": settling_time(ends, near, params.settle_packets),
-            "attacker_payoff": (shares * params.attacker_payoffs).sum(),
-            "defender_payoff": (shares * params.defender_payoffs.T).sum(),
+            "attacker_payoff": (shares * params.attacker_outcomes).sum(),
+            "defender_payoff": (shares * params.defender_outcomes).sum(),
+            "defence_cost": params.d2 * inspect + params.p2 * missed,
             "game_packets": series["packets"].sum(),
             "inspections": series["inspections"].sum(),
             "missed_attacks": series["missed"].sum(),
@@ -159,7 +176,6 @@ class Intrusion(Scenario[IntrusionParams]):
 
 
 def settling_time(ends: np.ndarray, near: np.ndarray, packets: int) -> float:
-    """The start of the first stretch of so many packets in which every batch is `near`."""
-    starts = np.maximum.accumulate(np.where(near, 0, ends))
-    settled = np.flatnonzero(ends - starts >= packets)
-    return float(starts[settled[0]]) if settled.size else AtLeast(starts[-1])
+    """The packet from which every batch is `near`, if so many packets or more follow it."""
+    start = float(ends[~near].max(initial=0))
+    return start if ends[-1] - start >= packets else AtLeast(start)

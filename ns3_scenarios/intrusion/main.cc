@@ -32,6 +32,7 @@ class Intrusion
 
     bool Attack(LeachId member);
     bool Inspect(LeachId member);
+    bool Detect(bool intact);
     void OnJudged(LeachId member, LeachVerdict verdict);
     void OnVerdict(LeachId member, LeachVerdict heard);
     void OnResend(LeachId member);
@@ -46,6 +47,9 @@ class Intrusion
     const uint64_t m_length{m_episode.GetLength()};
     const Ptr<UniformRandomVariable> m_attackRandom{CreateObject<UniformRandomVariable>()};
     const Ptr<UniformRandomVariable> m_inspectRandom{CreateObject<UniformRandomVariable>()};
+    const Ptr<UniformRandomVariable> m_errorRandom{CreateObject<UniformRandomVariable>()};
+    const double m_missRate{m_episode.Get<double>("detector_miss_rate")};
+    const double m_falseAlarmRate{m_episode.Get<double>("detector_false_alarm_rate")};
     std::vector<Play> m_plays{m_malicious};
     uint64_t m_packets{0};
     uint32_t m_lastPlayedRound{0};
@@ -60,6 +64,8 @@ class Intrusion
     netduel::Array<double> m_attacks{m_episode.AddSeries("attacks")};
     netduel::Array<double> m_inspections{m_episode.AddSeries("inspections")};
     netduel::Array<double> m_missed{m_episode.AddSeries("missed")};
+    netduel::Array<double> m_undetected{m_episode.AddSeries("undetected")};
+    netduel::Array<double> m_falseAlarms{m_episode.AddSeries("false_alarms")};
     netduel::Array<double> m_resends{m_episode.AddTotal("resends")};
     netduel::Array<double> m_aggregates{m_episode.AddTotal("aggregates")};
     netduel::Array<double> m_taintedAggregates{m_episode.AddTotal("tainted_aggregates")};
@@ -74,10 +80,12 @@ Intrusion::Intrusion(netduel::Episode& episode)
 {
     m_attackRandom->SetStream(netduel::ATTACKER);
     m_inspectRandom->SetStream(netduel::DEFENDER);
+    m_errorRandom->SetStream(netduel::DEFENDER + 1);
     for (const auto& sensor : m_network->GetSensors())
     {
         sensor->SetTamperCallback(MakeCallback(&Intrusion::Attack, this));
         sensor->SetInspectCallback(MakeCallback(&Intrusion::Inspect, this));
+        sensor->SetDetectorCallback(MakeCallback(&Intrusion::Detect, this));
         sensor->TraceConnectWithoutContext("Judged", MakeCallback(&Intrusion::OnJudged, this));
         sensor->TraceConnectWithoutContext("Verdict", MakeCallback(&Intrusion::OnVerdict, this));
         sensor->TraceConnectWithoutContext("Resend", MakeCallback(&Intrusion::OnResend, this));
@@ -118,6 +126,13 @@ Intrusion::Inspect(LeachId)
     return m_inspectRandom->GetValue() < *m_inspect;
 }
 
+bool
+Intrusion::Detect(bool intact)
+{
+    const bool errs = m_errorRandom->GetValue() < (intact ? m_falseAlarmRate : m_missRate);
+    return intact != errs;
+}
+
 void
 Intrusion::OnJudged(LeachId member, LeachVerdict verdict)
 {
@@ -138,6 +153,8 @@ Intrusion::OnVerdict(LeachId member, LeachVerdict heard)
     *m_attacks += attacked;
     *m_inspections += judged != LeachVerdict::NONE;
     *m_missed += attacked && judged != LeachVerdict::FAIL;
+    *m_undetected += attacked && judged == LeachVerdict::PASS;
+    *m_falseAlarms += !attacked && judged == LeachVerdict::FAIL;
     m_lastPlayedRound = m_network->GetRound();
     if (++m_packets == m_length)
     {

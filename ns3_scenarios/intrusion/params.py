@@ -26,6 +26,10 @@ class IntrusionParams(FieldParams):
     """Game packets in a step. Above about 500 the paper's learners are too late to settle."""
     feedback: Literal["oracle", "inspected"] = "oracle"
     """`oracle` tells the defender about the attacks that it skipped, as the paper does."""
+    detector_miss_rate: float = Field(0, ge=0, le=0.5, title="Detector's miss rate")
+    """The chance that an inspection passes an altered reading."""
+    detector_false_alarm_rate: float = Field(0, ge=0, le=0.5, title="Detector's false-alarm rate")
+    """The chance that an inspection fails an intact reading."""
     start: tuple[Probability, Probability] | Literal["random"] = Field(
         (0.9, 0.1), title="Starting probabilities"
     )
@@ -35,7 +39,7 @@ class IntrusionParams(FieldParams):
     settle_packets: int = Field(
         100_000, ge=1, le=10**8, title="Time to stay settled (game packets)"
     )
-    """For how long they must stay there."""
+    """They must stay there to the end of the run, and for at least this long."""
     a1: float = Field(5, ge=-1e6, le=1e6, title="Attacker's base payoff")
     """The attacker's base payoff. The paper's eight values are lost; these are ours."""
     u1: float = Field(6, gt=0, le=1e6, title="Gain from a missed attack")
@@ -55,8 +59,12 @@ class IntrusionParams(FieldParams):
 
     @model_validator(mode="after")
     def _inspection_can_pay(self) -> "IntrusionParams":
-        if self.d2 >= self.u2 + self.p2:
-            raise ValueError("d2 must be below u2 + p2, or inspecting never pays")
+        if self.d2 >= (1 - self.detector_miss_rate) * (self.u2 + self.p2):
+            raise ValueError(
+                "d2 must be below (u2 + p2) (1 - detector_miss_rate), or inspecting never pays"
+            )
+        if (inspected := self.attacker_payoffs[:, 1])[1] > inspected[0]:
+            raise ValueError("the detector errs so often that attacking pays even when inspected")
         return self
 
     def resolve(self) -> dict[str, Any]:
@@ -69,16 +77,35 @@ class IntrusionParams(FieldParams):
         return values
 
     @property
+    def attacker_outcomes(self) -> np.ndarray:
+        """Payoffs by [attacks, verdict]. The verdicts are none, pass and fail."""
+        return self.a1 + np.array([[0, self.c1, -self.p1], [self.u1, self.u1, -self.p1]], float)
+
+    @property
+    def defender_outcomes(self) -> np.ndarray:
+        """The defender's payoffs, indexed as `attacker_outcomes` is."""
+        gains = np.array([[0, 0, 0], [-self.p2, -self.p2, self.u2]], float)
+        return self.a2 + (gains - [0, self.d2, self.d2])
+
+    def _expected(self, outcomes: np.ndarray) -> np.ndarray:
+        """By [attacks, is inspected], averaged over the detector's errors."""
+        fails = np.array([self.detector_false_alarm_rate, 1 - self.detector_miss_rate])
+        skipped, passed, failed = outcomes.T
+        return np.column_stack([skipped, (1 - fails) * passed + fails * failed])
+
+    @property
     def attacker_payoffs(self) -> np.ndarray:
         """Indexed by [attacks, is inspected]."""
-        return self.a1 + np.array([[0, self.c1], [self.u1, -self.p1]], float)
+        return self._expected(self.attacker_outcomes)
 
     @property
     def defender_payoffs(self) -> np.ndarray:
         """Indexed by [inspects, is attacked]."""
-        return self.a2 + np.array([[0, -self.p2], [-self.d2, self.u2 - self.d2]], float)
+        return self._expected(self.defender_outcomes).T
 
     @property
     def equilibrium(self) -> tuple[float, float]:
         """The probabilities of attack and of inspection that leave the other side indifferent."""
-        return self.d2 / (self.u2 + self.p2), self.u1 / (self.c1 + self.p1 + self.u1)
+        found, wrong = 1 - self.detector_miss_rate, self.detector_false_alarm_rate
+        deterrent = found * (self.p1 + self.u1) + self.c1 - wrong * (self.c1 + self.p1)
+        return self.d2 / (found * (self.u2 + self.p2)), self.u1 / deterrent

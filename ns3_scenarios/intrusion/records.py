@@ -17,26 +17,26 @@ BELIEF_RATE = 0.01
 def attacker_records(params: IntrusionParams, attacked: np.ndarray, heard: np.ndarray) -> Records:
     """A verdict that was lost on the air counts as no inspection."""
     inspected = (heard != NO_VERDICT).astype(int)
-    payoff = params.attacker_payoffs[attacked, inspected]
+    payoff = params.attacker_outcomes[attacked, heard]
     return {"acted": attacked != 0, "opponent": inspected, "payoff": payoff}
 
 
 class DefenderView:
-    """Without an oracle, a skip is paid by the attack rate that inspections have shown lately."""
+    """Without an oracle, verdicts count as true, and a skip is paid by the share of the latest
+    inspections that failed."""
 
     def __init__(self, params: IntrusionParams) -> None:
         self._oracle = params.feedback == "oracle"
-        self._payoffs = params.defender_payoffs
+        self._outcomes = params.defender_outcomes
         self._belief = params.equilibrium[0]
 
     def records(self, attacked: np.ndarray, verdict: np.ndarray) -> Records:
         inspected = verdict != NO_VERDICT
-        opponent = np.where(
-            inspected, verdict == FAIL, attacked.astype(int) if self._oracle else UNKNOWN
-        )
-        payoff = self._payoffs[inspected.astype(int), opponent]
+        believed = np.where(inspected, verdict == FAIL, UNKNOWN)
+        opponent = attacked.astype(int) if self._oracle else believed
+        payoff = self._outcomes[opponent, verdict]
         if not self._oracle:
-            clean, tainted = self._payoffs[0].tolist()
+            clean, tainted = self._outcomes[:, NO_VERDICT].tolist()
             for i, found in enumerate(opponent.tolist()):
                 if found == UNKNOWN:
                     payoff[i] = clean + (tainted - clean) * self._belief

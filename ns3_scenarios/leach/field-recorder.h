@@ -66,6 +66,7 @@ class LeachFieldRecorder
         Time changed;
         bool altered{false};
         bool jammed{false};
+        bool rejected{false};
     };
 
     const LeachAssignment& GetAssignment(LeachId id) const
@@ -149,7 +150,8 @@ class LeachFieldRecorder
         }
         if (fate == LeachFate::HEAD_DIED || fate == LeachFate::REJECTED)
         {
-            reading.holder = GetAssignment(reading.holder).addressee;
+            const bool isResent = std::exchange(reading.rejected, fate == LeachFate::REJECTED);
+            reading.holder = GetAssignment(isResent ? id : reading.holder).addressee;
             m_recording.Hop(id, reading.holder);
         }
         const bool isInTheAir = fate == LeachFate::CHANNEL_BUSY ||

@@ -44,6 +44,8 @@ class DuelScore:
     reference_name: str = ""
     safe: str = "random"
     """A fixed rule that no attacker can exploit. The verdicts compare with its worst case."""
+    beside: tuple[str, ...] = ()
+    """Metrics that the verdicts show with each worst case, such as what the defence has spent."""
 
 
 class BaseScenario(ABC, Generic[P]):

@@ -1,4 +1,4 @@
-"""The agents of the intrusion scenario. All but `pi` can play either side."""
+"""The agents of the intrusion scenario. All but `pi` and `robust` can play either side."""
 
 from functools import partial
 
@@ -29,4 +29,8 @@ PRESETS = {
         "This side's probability at the equilibrium.", "intrusion_rules:Nash", roles=ROLES
     ),
     "pi": Preset("A PI controller on the attack rate it finds.", "intrusion_rules:PiController"),
+    "robust": Preset(
+        "Ours: inspects enough to deter, and less while nobody attacks.",
+        "robust_inspection:RobustInspection",
+    ),
 }

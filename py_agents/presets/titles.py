@@ -52,6 +52,7 @@ _SHOWN = {
     "ddpg-linear": ("Linear DDPG", 0),
     "q-learning": ("Q-learning", 1),
     "best-fixed": ("Best fixed", 4),
+    "memoryless": ("Memoryless", 10),
     "myopic": ("Myopic", 5),
     "scaled": ("Scaled myopic", 6),
     "dqn-fast": ("Fast DQN", 3),

@@ -1,6 +1,5 @@
 """The inspection game on ns-3's frames."""
 
-import struct
 import zlib
 
 import gymnasium
@@ -29,15 +28,10 @@ def duel(play):
     return duel
 
 
-def payloads(out, kind):
+@pytest.fixture
+def payloads(frames_of):
     """The sender, second header byte and body of each captured frame of one type."""
-    raw, at, found = (out / "eval.pcap").read_bytes(), 24, []
-    while at < len(raw):
-        size = struct.unpack_from("<I", raw, at + 8)[0]
-        mpdu, at = raw[at + 16 : at + 16 + size], at + 16 + size
-        if size > 5 and mpdu[9] == kind:
-            found.append((mpdu[7] - 1, mpdu[10], mpdu[13:-2]))
-    return found
+    return lambda out, kind: [(f.sender, f.index, f.body) for f in frames_of(out) if f.type == kind]
 
 
 def is_intact(message):
@@ -61,7 +55,7 @@ def test_payoffs_gradients_and_equilibrium():
         assert payoffs(x, 1)[1] - payoffs(x, 0)[1] == approx(10 * x - 3)
 
 
-def test_a_head_that_never_inspects_sends_no_verdict_and_passes_every_attack_on(duel):
+def test_a_head_that_never_inspects_sends_no_verdict_and_passes_every_attack_on(payloads, duel):
     out, metrics = duel("always", "never", pcap=True)
     assert payloads(out, VERDICT) == payloads(out, RESEND) == []
     assert metrics["missed_attack_rate"] == 1 and metrics["inspection_j"] == 0
@@ -69,7 +63,7 @@ def test_a_head_that_never_inspects_sends_no_verdict_and_passes_every_attack_on(
     assert metrics["tainted_aggregate_share"] > 0.8
 
 
-def test_a_head_that_always_inspects_misses_nothing(duel):
+def test_a_head_that_always_inspects_misses_nothing(payloads, duel):
     out, metrics = duel("nash", "always", pcap=True, inspect_j=2e-4)
     assert metrics["missed_attacks"] == metrics["tainted_aggregates"] == 0
     assert metrics["inspections"] == 2000 and metrics["delivery_ratio"] > 0.98
@@ -137,10 +131,47 @@ def test_inspection_shortens_the_honest_nodes_lives_and_their_end_ends_the_run(d
         assert honest.max() == metrics["last_death_round"] == metrics["rounds"]
 
 
-def test_settling_needs_an_unbroken_stretch():
-    ends, near = np.arange(10, 90, 10), np.array([1, 1, 0, 1, 1, 1, 0, 1], bool)
-    assert [settling_time(ends, near, packets) for packets in (20, 30)] == [0, 30]
-    assert isinstance(settling_time(ends, near, 40), AtLeast)
+def test_a_run_has_settled_only_if_it_stays_settled_to_the_end():
+    ends, near = np.arange(10, 90, 10), np.array([1, 1, 1, 1, 1, 0, 1, 1], bool)
+    times = [settling_time(ends, near, packets) for packets in (20, 30)]
+    assert times == [60, 60] and [isinstance(time, AtLeast) for time in times] == [False, True]
+
+
+ERRING = {"detector_miss_rate": 0.2, "detector_false_alarm_rate": 0.1}
+
+
+def test_an_erring_detector_errs_at_its_rates_on_the_air(payloads, duel):
+    out, metrics = duel(
+        "fixed", "always", 4000, pcap=True, **ERRING, **{"attacker.probability": 0.5}
+    )
+    steps = pd.read_parquet(out / "steps.parquet")[["attacks", "undetected", "false_alarms"]].sum()
+    assert steps.undetected / steps.attacks == approx(0.2, abs=0.03)
+    assert steps.false_alarms / (4000 - steps.attacks) == approx(0.1, abs=0.02)
+    fails = sum(verdict == FAIL for _, verdict, _ in payloads(out, VERDICT))
+    assert fails == approx(steps.attacks - steps.undetected + steps.false_alarms, abs=8)
+    assert metrics["tainted_readings"] == approx(steps.undetected, rel=0.03)
+
+
+def test_the_equilibrium_of_an_erring_detector_leaves_both_sides_indifferent(duel):
+    def payoffs(attacker, defender):
+        metrics = duel(attacker, defender, 16_000, periods=50, **ERRING)[1]
+        return metrics["attacker_payoff"], metrics["defender_payoff"]
+
+    assert payoffs("always", "nash")[0] == approx(payoffs("never", "nash")[0], abs=0.25)
+    assert payoffs("nash", "always")[1] == approx(payoffs("nash", "never")[1], abs=0.2)
+
+
+@pytest.mark.parametrize("values", [{}, ERRING | {"feedback": "inspected"}])
+def test_robust_relaxes_only_while_nobody_attacks(duel, values):
+    rate = IntrusionParams(**values).equilibrium[1]
+    calm = duel("never", "robust", 8000, periods=50, **values)[1]["inspect_rate"]
+    rare = duel("fixed", "robust", 8000, periods=50, **values, **{"attacker.probability": 0.1})[1]
+    assert calm < rate / 2 and rate < rare["inspect_rate"] < 1.16 * rate
+
+
+def test_a_learning_attacker_gives_up_against_robust(duel):
+    metrics = duel("ga-q", "robust", 20_000, periods=50, **{"attacker.step": 5e-4})[1]
+    assert metrics["attack_rate"] < 0.15 and metrics["missed_attack_rate"] < 0.05
 
 
 def test_games_that_cannot_be_played_are_refused(duel):
@@ -159,5 +190,5 @@ def test_golden_result(play):
     metrics = record["metrics"]["eval"]
     names = ("missed_attacks", "inspections", "tainted_aggregates", "frames", "energy_j")
     assert (record["scenario"]["version"], *map(metrics.get, names)) == approx(
-        (1, 755, 161, 109, 2405, 0.20822751)
+        (2, 755, 161, 109, 2405, 0.20822751)
     )

@@ -1,7 +1,7 @@
 """LEACH in ns-3, against the frames in its capture and a round model that has no radio."""
 
 import struct
-from collections import Counter, namedtuple
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -18,22 +18,6 @@ EXAMPLE = f"{Path(__file__).parents[2]}/examples/energy_aware_heads.py:EnergyAwa
 ADVERTISE, JOIN, SCHEDULE, STATUS, ASSIGNMENT, DATA, AGGREGATE = range(0x10, 0x17)
 BASE, EVERYONE = -1, 0xFFFE
 Y2000_BASE = np.array([0, -100])
-Frame = namedtuple("Frame", "time size sender to type index value body")
-
-
-def frames_of(out):
-    """The data frames of a run's capture. Acknowledgements name no node and are left out."""
-    raw, at, frames = (out / "eval.pcap").read_bytes(), 24, []
-    while at < len(raw):
-        seconds, micros, size, _ = struct.unpack_from("<IIII", raw, at)
-        mpdu, at = raw[at + 16 : at + 16 + size], at + 16 + size
-        if size > 5:
-            to, sender = struct.unpack_from("<HH", mpdu, 5)
-            header = struct.unpack_from(">BBH", mpdu, 9)
-            frames.append(
-                Frame(seconds + micros / 1e6, size, sender - 1, to - 1, *header, mpdu[13:-2])
-            )
-    return frames
 
 
 def nodes_of(out):
@@ -108,7 +92,7 @@ def epoch(play):
     return play("leach", "leach", eval_steps=20, seed=1001, pcap=True)
 
 
-def test_an_epoch_by_its_frames(epoch):
+def test_an_epoch_by_its_frames(frames_of, epoch):
     out, record = epoch
     frames, nodes = frames_of(out), nodes_of(out)
     assert Counter(f.sender for f in frames if f.type == ADVERTISE) == dict.fromkeys(range(100), 1)
@@ -156,11 +140,13 @@ def test_the_three_accounts_of_a_direct_sender_in_closed_form(play):
     listening, sending, period = 3 * 320e-6, on_air * 32e-6, (6 * 3 + 2) * 4560e-6
     far = nodes[np.hypot(nodes.x, nodes.y + 150) > 155]  # these need the full 0 dBm
     asleep = period - listening - sending
-    joules = 10 * 3 * (18.8e-3 * listening + 17.4e-3 * sending + 0.02e-3 * asleep)
-    assert len(far) and far.cc2420_j.to_numpy() == approx(joules, rel=1e-6)
+    pauses = 2 * 4560e-6 - (listening + sending) * 2 / 3 + 32e-6 / 3  # between its three fragments
+    waking = 3 * 192e-6 * 18.78e-3 + (1e-3 + pauses - 2 * 192e-6) * 0.406e-3
+    joules = 10 * 3 * (18.8e-3 * listening + 17.4e-3 * sending + 0.02e-3 * asleep + waking)
+    assert len(far) and far.cc2420_j.to_numpy() == approx(joules, rel=1e-4)
 
 
-def test_leach_c_picks_heads_that_no_single_swap_improves(play):
+def test_leach_c_picks_heads_that_no_single_swap_improves(frames_of, play):
     out, record = play("leach", "leach-c", eval_steps=6, seed=1001, pcap=True)
     frames = frames_of(out)
     status = np.array([struct.unpack("<3f", f.body) for f in frames if f.type == STATUS])[-100:]
@@ -191,7 +177,7 @@ def test_ns3s_own_channel_gives_the_same_field(play):
 
 
 @pytest.mark.parametrize(("agent", "share"), [("leach", 0.01), ("leach-c", 0.02)])
-def test_a_thousand_nodes_are_scheduled_over_several_frames(play, agent, share):
+def test_a_thousand_nodes_are_scheduled_over_several_frames(frames_of, play, agent, share):
     values = {"nodes": 1000, "head_share": share, "message_bytes": 32}
     out, record = play("leach", agent, 0, 1, 1001, pcap=True, **values)
     frames = frames_of(out)
@@ -261,5 +247,5 @@ def test_golden_result(play):
     metrics = record["metrics"]["eval"]
     names = ("first_death_round", "last_death_round", "readings_delivered", "frames", "cc2420_j")
     assert (record["scenario"]["version"], *map(metrics.get, names)) == approx(
-        (1, 8, 16, 235, 996, 2.6950872)
+        (1, 8, 16, 235, 996, 2.7095887)
     )

@@ -143,7 +143,7 @@ def test_advantages_are_the_discounted_sums_of_errors_along_each_packets_chain()
 
 
 def test_a_policy_draws_with_the_chances_that_it_reports():
-    choices, rng = policy_for(spaces.Discrete(4, start=5), 1, 1), default_rng(0)
+    choices, rng = policy_for(spaces.Discrete(4, start=5), 1, 1, "linear"), default_rng(0)
     logits, mask = (
         np.tile([0.0, 1, 9, 2], (20_000, 1)),
         np.tile([True, True, False, True], (20_000, 1)),
@@ -154,7 +154,9 @@ def test_a_policy_draws_with_the_chances_that_it_reports():
     assert stats.chisquare(counts, 20_000 * chances.exp()[0].numpy()).pvalue > 0.01
     assert entropy[0, 0].item() == pytest.approx(stats.entropy(np.exp([0, 1, 2])))
 
-    real = policy_for(spaces.Box(np.float32([0, -np.inf]), np.float32([10, np.inf])), 1, 0.1)
+    real = policy_for(
+        spaces.Box(np.float32([0, -np.inf]), np.float32([10, np.inf])), 1, 0.1, "linear"
+    )
     actions = real.action(real.sample(np.tile(np.float32([0.5, 3]), (20_000, 1)), mask, rng))
     assert [*actions.mean(0), *actions.std(0)] == pytest.approx([7.5, 3, 0.5, 0.1], rel=0.02)
 

@@ -72,12 +72,14 @@ class Duel:
         is_final = any(final is pairing for final in self._finals(defender, finished).values())
         return pairing.spec if is_final else None
 
-    def _scores(self, pairing: Pairing, finished: Finished, phase: str = "eval") -> list[float]:
-        scores = []
+    def _scores(
+        self, pairing: Pairing, finished: Finished, phase: str = "eval", metric: str | None = None
+    ) -> list[float]:
+        scores, metric = [], metric or self._score.metric
         for folder in (f"{pairing.folder}/seed-{seed}" for seed in self._seeds):
             run = finished(folder)
-            if not run or (value := run.metrics[phase].get(self._score.metric)) is None:
-                raise UserError(f"{folder} has no value for {self._score.metric}.")
+            if not run or (value := run.metrics[phase].get(metric)) is None:
+                raise UserError(f"{folder} has no value for {metric}.")
             scores.append(value)
         return scores
 
@@ -112,7 +114,12 @@ class Duel:
         return row | {"gap": self._lead(row["scripted"], row["worst"]), "pool": cells}
 
     def _cell(self, pairing: Pairing, finished: Finished) -> dict[str, Any]:
-        return {"attacker": pairing.spec.agents[ATTACKER].label} | self._estimate(pairing, finished)
+        beside = {
+            self._display.labels.get(metric, metric): self._scores(pairing, finished, metric=metric)
+            for metric in self._score.beside
+        }
+        cell = {"attacker": pairing.spec.agents[ATTACKER].label} | self._estimate(pairing, finished)
+        return cell | ({"beside": beside} if beside else {})
 
     def _estimate(self, pairing: Pairing, finished: Finished) -> dict[str, Any]:
         return stats.as_json(stats.estimate(self._scores(pairing, finished), limits=self._limits))

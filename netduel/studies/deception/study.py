@@ -22,6 +22,7 @@ from netduel.studies.claims import (
     below,
     exactly,
     fitted,
+    forced,
     near,
 )
 from netduel.studies.deception import figures, map_figure, measures
@@ -52,7 +53,9 @@ def _leads(
     ddpg = _rows(results, "ddpg", transitions, ours)
     rival = _rows(results, other, transitions, theirs)
     if other in figures.RULES and theirs == "main":
-        return above(stats.estimate(rival.oracle_gap.iloc[0] - ddpg.oracle_gap), 0)
+        lead = stats.estimate(rival.oracle_gap.iloc[0] - ddpg.oracle_gap)
+        # With the paper's transitions, the rule that has our exact model is the oracle.
+        return forced(lead) if (other, transitions) == ("myopic", "paper") else above(lead, 0)
     return above(stats.difference_of(rival, ddpg, "oracle_gap"), 0)
 
 
@@ -65,7 +68,7 @@ def _inside_range(results: Results, transitions: str) -> Finding:
 
 def _valid_rows(results: Results) -> Finding:
     valid = int(np.isclose(np.sum(PRINTED_TRANSITIONS, axis=1), 1).sum())
-    return exactly(valid, 1, valid == len(PRINTED_TRANSITIONS))
+    return forced(stats.Estimate(valid, valid, valid, 1))
 
 
 def _closed_form(results: Results) -> Finding:
@@ -86,6 +89,37 @@ def _return_is_score(results: Results, transitions: str) -> Finding:
 
 def _gap(results: Results, agent: str, transitions: str, campaign: str = "main") -> stats.Estimate:
     return stats.estimate(_rows(results, agent, transitions, campaign).oracle_gap.round(12))
+
+
+def _foresight_pays(results: Results, transitions: str) -> Finding:
+    """Whether an action bears on the next stage is our own choice, in both cases."""
+    gap = _gap(results, "myopic", transitions)
+    return forced(gap) if transitions == "paper" else fitted(above(gap, FORESIGHT))
+
+
+def _timed(results: Results, agent: str, attacker: str, rate: float) -> pd.DataFrame:
+    rows = results.select("timing", agent=agent, attacker=attacker)
+    return rows[rows.attack_rates.str[0] == rate]
+
+
+def _timing_claims(letter: str, rate: float) -> list[Claim]:
+    def gain(results: Results) -> Finding:
+        steady, timed = (_timed(results, "myopic", name, rate) for name in ("steady", "bandit"))
+        return above(stats.difference_of(steady, timed, "utility"), 0.07)
+
+    def lead(results: Results) -> Finding:
+        fixed = _timed(results, "myopic", "bandit", rate)
+        ours = (_timed(results, "robust", name, rate) for name in ("patient", "bandit"))
+        worst = min(ours, key=lambda rows: rows.utility.mean())
+        return above(stats.difference_of(worst, fixed, "utility"), 0)
+
+    at = f"At the attack rate {rate},"
+    return [
+        Claim(
+            f"X6{letter}", f"{at} timing the scan takes over 0.07 from a fixed period.", None, gain
+        ),
+        Claim(f"X7{letter}", f"{at} robust's worst case is above a fixed period's.", None, lead),
+    ]
 
 
 def _decoys_add(results: Results, metric: str, rate: float, examine_s: float) -> stats.Estimate:
@@ -109,7 +143,12 @@ PAPER = [
         "1 to 100",
         _inside_range,
     ),
-    Claim("D2", "All 8 rows of the printed transition table sum to 1.", 8, _valid_rows),
+    Claim(
+        "D2",
+        "Rows of the transition table that sum to 1. The table is garbled in our copy.",
+        8,
+        _valid_rows,
+    ),
     Claim(
         "D3a",
         f"At 12 constant settings, the reward is at worst {ERRORS} standard errors from FlipIt's.",
@@ -131,7 +170,7 @@ PAPER = [
     *(
         claim
         for letter, other in zip(
-            "abcde", ("random", "q-learning", "best-fixed", "myopic", "scaled"), strict=True
+            "abcdef", ("random", "q-learning", "best-fixed", "myopic", "scaled", "ppo"), strict=True
         )
         for claim in _in_both(
             f"D5{letter}",
@@ -144,7 +183,7 @@ PAPER = [
         "D6a",
         f"Looking beyond the stage pays: the gap of myopic exceeds {FORESIGHT}.",
         "multi-stage",
-        lambda r, transitions: above(_gap(r, "myopic", transitions), FORESIGHT),
+        _foresight_pays,
     ),
     Claim(
         "D6b",
@@ -203,6 +242,8 @@ OURS = [
         None,
         lambda r: below(_gap(r, "ddpg", "paper", "spatial"), CONVERGED),
     ),
+    *_timing_claims("a", 0.02),
+    *_timing_claims("b", 0.08),
 ]
 
 STUDY = Study(

@@ -20,7 +20,7 @@ PAIRS = {
     "lookahead": "GA-Q attacker, lookahead head (ours)",
 }
 EQUILIBRIUM = IntrusionParams().equilibrium
-BLUE, _, _, RED, *_ = sns.color_palette("colorblind")
+BLUE, ORANGE, GREEN, RED, PINK, *_ = sns.color_palette("colorblind")
 
 
 def _panels(results: Results, axes: Any) -> Iterator[tuple[Axes, pd.DataFrame]]:
@@ -44,13 +44,27 @@ def curves(results: Results, axes: Any) -> None:
     axes[0].figure.legend(loc="outside upper center", ncols=2, frameon=False)
 
 
+def _draw_path(ax: Axes, steps: pd.DataFrame, colour: Any) -> None:
+    attack, inspect = steps[PLAYED].to_numpy().T
+    ax.plot(attack, inspect, color=colour, linewidth=0.6)
+    ax.plot(attack[0], inspect[0], "o", color=colour, markersize=4)
+    ax.plot(*EQUILIBRIUM, "+", color=RED, markersize=9, markeredgewidth=1.2, zorder=3)
+    ax.set(xlim=(0, 1), xlabel="Probability of attack", ylabel="Probability of inspection")
+
+
 def portrait(results: Results, axes: Any) -> None:
     for ax, steps in _panels(results, axes):
-        attack, inspect = steps[PLAYED].to_numpy().T
-        ax.plot(attack, inspect, color=BLUE, linewidth=0.6)
-        ax.plot(attack[0], inspect[0], "o", color=BLUE, markersize=4)
-        ax.plot(*EQUILIBRIUM, "+", color=RED, markersize=9, markeredgewidth=1.2)
-        ax.set(xlim=(0, 1), xlabel="Probability of attack", ylabel="Probability of inspection")
+        _draw_path(ax, steps, BLUE)
+
+
+def starts(results: Results, axes: Any) -> None:
+    """The first seed from (0.1, 0.9), and the first three from random starts."""
+    for ax, campaign in zip(axes, ("head", "self-play"), strict=True):
+        rows = results.select(f"{campaign}-starts")
+        shown = rows[rows.seed <= rows.start.map(lambda start: 3 if start == "random" else 1)]
+        for run, colour in zip(results.runs(shown), (BLUE, ORANGE, GREEN, PINK), strict=False):
+            _draw_path(ax, read_steps(run, PLAYED)[::5], colour)
+        ax.set(title=PAIRS[campaign], ylim=(0, 1))
 
 
 def lifetime(results: Results, axes: Any) -> None:

@@ -6,6 +6,7 @@ from netduel.analysis import stats
 from netduel.interface import AtLeast
 from netduel.ns3_scenarios.intrusion import settling_time
 from netduel.ns3_scenarios.intrusion.params import IntrusionParams
+from netduel.store.record import Run
 from netduel.store.steps import read_steps
 from netduel.studies.claims import (
     Claim,
@@ -14,10 +15,13 @@ from netduel.studies.claims import (
     Results,
     Rule,
     Study,
+    Tabulation,
     above,
     all_of,
     below,
     exactly,
+    fitted,
+    forced,
     near,
     ratio_of,
 )
@@ -25,6 +29,7 @@ from netduel.studies.intrusion import figures
 
 GAME = IntrusionParams()
 AMPLITUDE, SETTLING = "attack_amplitude", "settling_packets"
+PAYOFFS = ["u1", "p1", "c1", "u2", "p2", "d2"]
 
 
 def _indifferent(results: Results) -> Finding:
@@ -41,31 +46,70 @@ def _indifferent(results: Results) -> Finding:
             met = ((other - caught) / (n.packets - own), caught / own)
             idle, acting = (row @ (1 - p, p) for row, p in zip(payoffs, met, strict=True))
             gains.append(acting - idle)
-    return all_of(near(stats.estimate(gains), 0, 0.15) for gains in (attacker, defender))
+    return fitted(all_of(near(stats.estimate(gains), 0, 0.15) for gains in (attacker, defender)))
 
 
-def _settle(campaign: str, tolerance: float = GAME.settle_tolerance) -> Rule:
-    def judge(results: Results) -> Finding:
-        settled = []
-        for run in results.runs(results.select(campaign)):
-            steps = read_steps(run, ["clock", *figures.PLAYED])
-            close = ((steps[figures.PLAYED] - GAME.equilibrium).abs() <= tolerance).all(axis=1)
-            time = settling_time(steps.clock.to_numpy(), close.to_numpy(), GAME.settle_packets)
-            settled.append(not isinstance(time, AtLeast))
-        share = sum(settled) / len(settled)
-        return exactly(share, len(settled), share >= 0.75)
+def _has_settled(run: Run, tolerance: float) -> bool:
+    game, steps = IntrusionParams(**run.spec.params), read_steps(run, ["clock", *figures.PLAYED])
+    close = ((steps[figures.PLAYED] - game.equilibrium).abs() <= tolerance).all(axis=1)
+    time = settling_time(steps.clock.to_numpy(), close.to_numpy(), game.settle_packets)
+    return not isinstance(time, AtLeast)
 
-    return judge
+
+def _settled_share(
+    results: Results, rows: pd.DataFrame, tolerance: float = GAME.settle_tolerance
+) -> stats.Estimate:
+    share = sum(_has_settled(run, tolerance) for run in results.runs(rows)) / len(rows)
+    return stats.Estimate(share, share, share, len(rows))
+
+
+def _mostly(share: stats.Estimate) -> Finding:
+    """We chose the tolerance after a pilot, so meeting it is no evidence."""
+    return fitted(exactly(share.mean, share.n, share.mean >= 0.75))
+
+
+def _settle(campaign: str) -> Rule:
+    return lambda results: _mostly(_settled_share(results, results.select(campaign)))
+
+
+def _settles_with_any_payoffs(results: Results) -> Finding:
+    tables = results.select("payoffs").groupby(PAYOFFS)
+    return _mostly(min((_settled_share(results, rows) for _, rows in tables), key=lambda e: e.mean))
+
+
+def _by_payoffs(results: Results) -> pd.DataFrame:
+    runs = pd.concat([results.select("head"), results.select("payoffs")])
+    return pd.DataFrame(
+        {
+            ", ".join(PAYOFFS): ", ".join(f"{value:g}" for value in values),
+            "Seeds": len(rows),
+            "Share that settled": f"{_settled_share(results, rows).mean:.2f}",
+            "Amplitude": stats.mean_of(rows, AMPLITUDE),
+        }
+        for values, rows in runs.groupby(PAYOFFS, sort=False)
+    )
 
 
 def _self_play_mean(metric: str, target: float) -> Rule:
     return lambda results: near(results.mean("self-play", metric), target, 0.05)
 
 
-def _settles_sooner(campaign: str, **where: str) -> Rule:
+def _settles_sooner(campaign: str) -> Rule:
     def judge(results: Results) -> Finding:
-        other = results.select(campaign, **where)
+        other = results.select(campaign)
         return above(stats.difference_of(results.select("head"), other, SETTLING), 0)
+
+    return judge
+
+
+def _tuned_settles_sooner(agent: str) -> Rule:
+    return lambda results: above(results.lead("tuned", SETTLING, "wpl-app", agent), 0)
+
+
+def _robusts_share(campaign: str, metric: str, other: str, bound: float) -> Rule:
+    def judge(results: Results) -> Finding:
+        ours, theirs = (results.select(campaign, agent=name) for name in ("robust", other))
+        return below(ratio_of(ours, theirs, metric), bound)
 
     return judge
 
@@ -137,8 +181,24 @@ CLAIMS = [
         SETTLES,
         _settle("head"),
     ),
-    Claim("I3b", "The same with a tolerance of 0.03.", SETTLES, _settle("head", 0.03)),
-    Claim("I4", "As I3a, from (0.1, 0.9) and from random starts.", SETTLES, _settle("head-starts")),
+    Claim(
+        "I3b",
+        "The share of those runs that settle within 0.03. The paper states no tolerance.",
+        SETTLES,
+        lambda r: forced(_settled_share(r, r.select("head"), 0.03)),
+    ),
+    Claim(
+        "I3c",
+        "With each of four other payoff tables, at least 0.75 of such runs settle.",
+        SETTLES,
+        _settles_with_any_payoffs,
+    ),
+    Claim(
+        "I4",
+        "From (0.1, 0.9) and from random starts, at least 0.75 of such runs settle.",
+        SETTLES,
+        _settle("head-starts"),
+    ),
     Claim(
         "I5a",
         "WPL-APP on both sides: at least 0.75 of the runs settle.",
@@ -146,7 +206,10 @@ CLAIMS = [
         _settle("self-play"),
     ),
     Claim(
-        "I5b", "The same from (0.1, 0.9) and random starts.", SETTLES, _settle("self-play-starts")
+        "I5b",
+        "From (0.1, 0.9) and from random starts, at least 0.75 of the runs in self-play settle.",
+        SETTLES,
+        _settle("self-play-starts"),
     ),
     Claim(
         "I5c",
@@ -202,19 +265,29 @@ CLAIMS = [
         "saves energy",
         _inspects_less("always"),
     ),
-    Claim("I10b", "The same against a GA-Q head.", "saves energy", _inspects_less("ga-q")),
+    Claim(
+        "I10b",
+        "A WPL-APP head inspects under 0.8 times as often as a GA-Q head.",
+        "saves energy",
+        _inspects_less("ga-q"),
+    ),
     Claim(
         "I10c",
         "Half of its honest nodes live longer than with `always`, by so many rounds.",
         "lives longer",
         _outlives("always"),
     ),
-    Claim("I10d", "The same against a GA-Q head.", "lives longer", _outlives("ga-q")),
+    Claim(
+        "I10d",
+        "Half of its honest nodes live longer than with a GA-Q head, by so many rounds.",
+        "lives longer",
+        _outlives("ga-q"),
+    ),
     Claim(
         "X1",
-        "Ours: a `wpl-lookahead` head settles sooner than WPL-APP, by so many packets.",
+        "With equal tuning, a `wpl-lookahead` head settles so many packets before WPL-APP.",
         None,
-        _settles_sooner("lookahead"),
+        _tuned_settles_sooner("wpl-lookahead"),
     ),
     Claim(
         "X2",
@@ -224,15 +297,39 @@ CLAIMS = [
     ),
     Claim(
         "X3",
-        "Ours: a `pi` head settles sooner than WPL-APP, by so many packets.",
+        "With equal tuning, `pi`, which is told the equilibrium, settles sooner than WPL-APP.",
         None,
-        _settles_sooner("others", agent="pi"),
+        _tuned_settles_sooner("pi"),
     ),
     Claim(
         "X4",
         "Ours: I5a holds when the head learns only from inspections.",
         None,
         _settle("inspected"),
+    ),
+    Claim(
+        "X5a",
+        "Against GA-Q, `robust` misses at most half as many attacks as WPL-APP.",
+        None,
+        _robusts_share("defenders", "missed_attack_rate", "wpl-app", 0.5),
+    ),
+    Claim(
+        "X5b",
+        "`robust` then inspects at most 1.15 times as often as WPL-APP.",
+        None,
+        _robusts_share("defenders", "inspect_rate", "wpl-app", 1.15),
+    ),
+    Claim(
+        "X5c",
+        "If nobody attacks, `robust` inspects under half as often as `nash`.",
+        None,
+        _robusts_share("calm", "inspect_rate", "nash", 0.5),
+    ),
+    Claim(
+        "X5d",
+        "In the task `hard`, `robust` has a lower cost than the tuned WPL-APP.",
+        None,
+        _robusts_share("hard", "defence_cost", "wpl-app", 1),
     ),
 ]
 
@@ -245,6 +342,7 @@ STUDY = Study(
     [
         Figure("probabilities", "Both sides' play on the first seed.", figures.curves, panels=4),
         Figure("portrait", "The same runs in the plane of play.", figures.portrait, panels=4),
+        Figure("starts", "The plane of play from other starting points.", figures.starts, panels=2),
         Figure("lifetime", "Missed attacks and lifetime, with 95% intervals.", figures.lifetime, 2),
     ],
     quick={
@@ -253,5 +351,7 @@ STUDY = Study(
         "gradient": {"seeds": 2, "eval_steps": 240_000},
         "head": {"seeds": 1, "eval_steps": 300_000},
         "lookahead": {"seeds": 1},
+        "calm": {"seeds": 2, "eval_steps": 20_000},
     },
+    tables=[Tabulation("payoffs", "Whether a WPL-APP head settles, by payoffs.", _by_payoffs)],
 )

@@ -17,7 +17,7 @@ from netduel.studies.claims import (
     exactly,
     ratio_of,
 )
-from netduel.studies.leach import figures
+from netduel.studies.leach import figures, rivals
 from netduel.studies.leach.measures import best_share, cost_ratios
 
 FIRST, LAST = "first_death_round", "last_death_round"
@@ -155,7 +155,7 @@ STUDY = Study(
     "wireless microsensor networks' (2000) and 'An application-specific protocol architecture for "
     "wireless microsensor networks' (2002). Figures marked unverified, and the geometry of both "
     "fields, are recalled and were not checked against the papers.",
-    CLAIMS,
+    [*CLAIMS, *rivals.CLAIMS],
     [
         Figure("alive", "Nodes alive under each energy account.", figures.alive, panels=3),
         Figure("distance", "What LEACH costs against direct, by distance.", figures.distance),
@@ -164,5 +164,7 @@ STUDY = Study(
     quick={
         "lifetime": {"seeds": 2},
         "accounts": {"seeds": 2, "agents": ["leach", "direct"]},
+        "attacks": {"seeds": 2, "agents": ["leach", "robust"], "eval_steps": 20},
     },
+    tables=rivals.TABLES,
 )

@@ -118,6 +118,7 @@ LeachSensor::DoDispose()
     m_network = nullptr;
     m_tamper.Nullify();
     m_inspect.Nullify();
+    m_detector.Nullify();
     Application::DoDispose();
 }
 
@@ -145,6 +146,12 @@ void
 LeachSensor::SetInspectCallback(Callback<bool, LeachId> callback)
 {
     m_inspect = callback;
+}
+
+void
+LeachSensor::SetDetectorCallback(Callback<bool, bool> callback)
+{
+    m_detector = callback;
 }
 
 void

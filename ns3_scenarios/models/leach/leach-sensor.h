@@ -48,6 +48,9 @@ class LeachSensor : public Application
     void SetTamperCallback(Callback<bool, LeachId> callback);
     /// Asked when this head receives a watched member's reading: whether to inspect it.
     void SetInspectCallback(Callback<bool, LeachId> callback);
+    /// Told whether an inspected reading is intact, and answers whether it passes. Without it, the
+    /// detector never errs.
+    void SetDetectorCallback(Callback<bool, bool> callback);
     /// Makes the sensor malicious. The caller assigns the attack's stream.
     void SetAttack(Ptr<LeachAttack> attack);
     int64_t AssignStreams(int64_t stream) override;
@@ -118,6 +121,7 @@ class LeachSensor : public Application
     std::optional<uint32_t> m_lastRoundAsHead;
     Callback<bool, LeachId> m_tamper;
     Callback<bool, LeachId> m_inspect;
+    Callback<bool, bool> m_detector;
 
     TracedCallback<LeachId, const LeachFrame&> m_txTrace;
     TracedCallback<LeachId, const LeachFrame&> m_rxTrace;

@@ -238,7 +238,9 @@ LeachSteadyState::Judge(LeachId member, const LeachBytes& message)
     if (!m_sensor.m_inspect.IsNull() && m_sensor.m_inspect(member))
     {
         m_sensor.Debit(m_sensor.m_inspectEnergy);
-        verdict = LeachChecksumHolds(message) ? LeachVerdict::PASS : LeachVerdict::FAIL;
+        const bool intact = LeachChecksumHolds(message);
+        const bool passes = m_sensor.m_detector.IsNull() ? intact : m_sensor.m_detector(intact);
+        verdict = passes ? LeachVerdict::PASS : LeachVerdict::FAIL;
         const Time intoSlot = (Simulator::Now() - m_periodStart) % m_timetable.slot;
         m_sensor.After(m_timetable.slot - intoSlot, [=, this] {
             m_sensor.Send(member,

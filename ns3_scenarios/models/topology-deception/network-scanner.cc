@@ -83,6 +83,15 @@ NetworkScanner::Strike()
     }
 }
 
+void
+NetworkScanner::CheckToken()
+{
+    if (m_loot)
+    {
+        m_port->Reply(*m_loot, DeceptionHeader::VERIFY);
+    }
+}
+
 int64_t
 NetworkScanner::AssignStreams(int64_t stream)
 {

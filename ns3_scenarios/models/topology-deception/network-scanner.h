@@ -30,6 +30,8 @@ class NetworkScanner : public Application
     void SetRate(double rate);
     /** Sends the latest token, if there is one, to the address that gave it. */
     void Strike();
+    /** Asks the address that gave the latest token for it again. */
+    void CheckToken();
     int64_t AssignStreams(int64_t stream) override;
 
   private:
