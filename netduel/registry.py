@@ -17,6 +17,7 @@ SCENARIOS = {
     "spoofing": "Bob tells Alice's frames from Eve's forgeries by their channel responses.",
     "routing": "UAVs forward packets by position, past relays that drop and delay them.",
     "deception": "A defender moves a service among decoys while an attacker scans for it.",
+    "wifi": "Stations choose their 802.11 rate and channel under a jammer with an energy budget.",
 }
 
 
@@ -47,13 +48,25 @@ def scenario(name: str) -> type[Scenario]:
             from netduel.ns3_scenarios.deception import Deception
 
             return Deception
+        case "wifi":
+            from netduel.ns3_scenarios.wifi import Wifi
+
+            return Wifi
     raise unknown("scenario", name, SCENARIOS)
 
 
 def presets(name: str) -> dict[str, Preset]:
     """A built-in scenario's agents."""
-    from netduel.py_agents.presets import deception, intrusion, jamming, leach, routing, spoofing
+    from netduel.py_agents.presets import (
+        deception,
+        intrusion,
+        jamming,
+        leach,
+        routing,
+        spoofing,
+        wifi,
+    )
     from netduel.py_agents.presets.titles import titled
 
-    modules = (jamming, leach, intrusion, spoofing, routing, deception)
+    modules = (jamming, leach, intrusion, spoofing, routing, deception, wifi)
     return titled({module.__name__.rpartition(".")[2]: module.PRESETS for module in modules}[name])

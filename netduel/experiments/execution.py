@@ -7,7 +7,7 @@ import logging
 import math
 import pickle
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -99,6 +99,10 @@ class _State:
     position: Position = dataclasses.field(default_factory=Position)
     journal: Journal | None = None
     agents: dict | None = None
+
+
+def _as_stored(metrics: Mapping[str, float]) -> dict[str, float | None]:
+    return {name: float(value) if math.isfinite(value) else None for name, value in metrics.items()}
 
 
 class _Execution:
@@ -255,9 +259,12 @@ class _Execution:
         with self._supervision.timed():
             loop.play(phase, recorder, state.position, going_on)
         training_checks.after_phase(self._spec, phase, self._players)
-        metrics = self._simulation.scenario.metrics(recorder, recorder.totals).items()
-        run.metrics[phase.name] = {k: float(v) if math.isfinite(v) else None for k, v in metrics}
-        run.at_least[phase.name] = [k for k, v in metrics if isinstance(v, AtLeast)]
+        scenario = self._simulation.scenario
+        metrics = scenario.metrics(recorder, recorder.totals)
+        run.metrics[phase.name] = _as_stored(metrics)
+        run.at_least[phase.name] = [k for k, v in metrics.items() if isinstance(v, AtLeast)]
+        if phase is self._spec.phases[-1]:
+            run.metrics["eval"] |= _as_stored(scenario.metrics_across_phases(run.metrics))
         run.episodes[phase.name] = state.position.episode
         self._count_time(phase)
 

@@ -127,6 +127,10 @@ class BaseScenario(ABC, Generic[P]):
         """One must be named `eval`. Those of length 0 are skipped."""
         return [Phase("train", True, steps), Phase("eval", False, eval_steps)]
 
+    def metrics_across_phases(self, by_phase: Mapping[str, Mapping[str, Any]]) -> Metrics:
+        """Metrics of `eval` that need other phases, which `evaluate` and a duel do not play."""
+        return {}
+
     def running_metric(self, means: Mapping[str, float]) -> Metrics:
         """The headline figure for the progress bar, from the series' means over the last steps."""
         return {self.curves[0]: means[self.curves[0]]}

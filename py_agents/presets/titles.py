@@ -55,6 +55,11 @@ _SHOWN = {
     "memoryless": ("Memoryless", 10),
     "myopic": ("Myopic", 5),
     "scaled": ("Scaled myopic", 6),
+    "fixed-hop": ("Fixed, hopping", 17),
+    "minstrel": ("Minstrel-HT", 3),
+    "minstrel-hop": ("Minstrel-HT, hopping", 13),
+    "thompson": ("Thompson", 0),
+    "thompson-hop": ("Thompson, hopping", 4),
     "dqn-fast": ("Fast DQN", 3),
 }
 

@@ -32,6 +32,8 @@ Jammer::GetTypeId()
                                "slow-sweep",
                                RANDOM,
                                "random",
+                               SEARCH,
+                               "search",
                                REACTIVE,
                                "reactive",
                                TOLD,
@@ -43,7 +45,7 @@ Jammer::GetTypeId()
             .SetGroupName("Netduel")
             .AddConstructor<Jammer>()
             .AddAttribute("Slot",
-                          "The time between choices. A burst fills 99% of it.",
+                          "The time between choices. Without SetBursts(), a burst fills 99% of it.",
                           TimeValue(MilliSeconds(10)),
                           MakeTimeAccessor(&Jammer::m_slot),
                           MakeTimeChecker())
@@ -72,6 +74,26 @@ Jammer::GetTypeId()
                           UintegerValue(0),
                           MakeUintegerAccessor(&Jammer::m_changeEvery),
                           MakeUintegerChecker<uint64_t>())
+            .AddAttribute("Budget",
+                          "The most watts that pulsed or triggered bursts radiate on average.",
+                          DoubleValue(0.01),
+                          MakeDoubleAccessor(&Jammer::m_budgetWatts),
+                          MakeDoubleChecker<double>(0))
+            .AddAttribute("Reserve",
+                          "It saves up the energy for this much jamming, or for one longer burst.",
+                          TimeValue(MilliSeconds(1)),
+                          MakeTimeAccessor(&Jammer::m_reserve),
+                          MakeTimeChecker(Seconds(0)))
+            .AddAttribute("ReactionTime",
+                          "From the start of a frame until a triggered burst.",
+                          TimeValue(MicroSeconds(10)),
+                          MakeTimeAccessor(&Jammer::m_reactionTime),
+                          MakeTimeChecker(Seconds(0)))
+            .AddAttribute("Sensitivity",
+                          "The weakest signal, in dBm, that its own bands hear.",
+                          DoubleValue(-82),
+                          MakeDoubleAccessor(&Jammer::m_sensitivityDbm),
+                          MakeDoubleChecker<double>())
             .AddTraceSource("Burst",
                             "A burst begins on a channel.",
                             MakeTraceSourceAccessor(&Jammer::m_burstTrace),
@@ -87,32 +109,62 @@ Jammer::Jammer()
 void
 Jammer::Attach(Ptr<Node> node, Ptr<ChannelPlan> plan)
 {
-    NS_ABORT_MSG_IF(m_width > plan->GetN(), "The jammer is wider than the channel plan");
-    const auto position = node->GetObject<MobilityModel>();
-    const auto device = CreateObject<NonCommunicatingNetDevice>();
-    node->AddDevice(device);
+    std::vector<Ptr<JammerBand>> bands;
     for (uint32_t channel = 0; channel < plan->GetN(); ++channel)
     {
-        auto generator = CreateObject<WaveformGenerator>();
-        generator->SetDevice(device);
-        generator->SetMobility(position);
-        generator->SetChannel(plan->GetMedium(channel));
-        generator->SetTxPowerSpectralDensity(
-            lrwpan::LrWpanSpectrumValueHelper().CreateTxPowerSpectralDensity(
-                m_powerDbm,
-                ChannelPlan::GetNumber(channel)));
-        generator->SetPeriod(m_slot);
-        generator->SetDutyCycle(JAMMER_DUTY_CYCLE);
-        m_generators.push_back(generator);
+        bands.push_back(CreateObject<JammerBand>(plan->GetMedium(channel), [=](double dbm) {
+            return lrwpan::LrWpanSpectrumValueHelper().CreateTxPowerSpectralDensity(
+                dbm,
+                ChannelPlan::GetNumber(channel));
+        }));
     }
-    m_chosen.assign(plan->GetN(), false);
-    m_lastHeard.assign(plan->GetN(), {-1, 0});
+    Attach(node, bands);
     if (m_pattern >= REACTIVE || (m_changeEvery && m_secondPattern >= REACTIVE))
     {
         m_sensor = CreateObjectWithAttributes<EnergySensor>("Slot", TimeValue(m_slot));
         m_sensor->TraceConnectWithoutContext("Report", MakeCallback(&Jammer::Hear, this));
-        m_sensor->Start(plan, position, device);
+        m_sensor->Start(plan, bands[0]->GetMobility(), bands[0]->GetDevice());
     }
+}
+
+void
+Jammer::Attach(Ptr<Node> node, std::vector<Ptr<JammerBand>> bands)
+{
+    NS_ABORT_MSG_IF(m_width > bands.size(), "The jammer is wider than its channels");
+    const auto device = CreateObject<NonCommunicatingNetDevice>();
+    node->AddDevice(device);
+    m_bands = std::move(bands);
+    for (const auto& band : m_bands)
+    {
+        band->SetDevice(device);
+        band->SetMobility(node->GetObject<MobilityModel>());
+    }
+    m_chosen.assign(m_bands.size(), false);
+    m_lastHeard.assign(m_bands.size(), {-1, 0});
+}
+
+void
+Jammer::DoDispose()
+{
+    std::ranges::for_each(m_bands, &JammerBand::Dispose);
+    m_sensor = nullptr;
+}
+
+Ptr<JammerBand>
+Jammer::GetBand(uint32_t channel) const
+{
+    return m_bands.at(channel);
+}
+
+void
+Jammer::SetBursts(Timing timing, double powerDbm, Time length)
+{
+    NS_ABORT_MSG_UNLESS(length.IsStrictlyPositive(), "A burst needs a length");
+    if (std::tie(timing, powerDbm, length) != std::tie(m_timing, m_powerDbm, m_burstLength))
+    {
+        m_burstLeft = Time();
+    }
+    std::tie(m_timing, m_powerDbm, m_burstLength) = std::tie(timing, powerDbm, length);
 }
 
 Jammer::Pattern
@@ -151,10 +203,15 @@ Jammer::Choose()
         sweep(m_slotIndex / 2);
         break;
     case RANDOM:
+    case SEARCH:
         for (uint32_t i = 0; i < m_width; ++i)
         {
             std::swap(order[i], order[m_random->GetInteger(i, channels - 1)]);
         }
+        std::ranges::stable_partition(order, [&](auto i) {
+            return GetPattern() == SEARCH && m_slotIndex > 0 &&
+                   m_lastHeard[i].first == m_slotIndex - 1;
+        });
         break;
     case REACTIVE:
         std::ranges::stable_sort(order, std::greater{}, [&](auto i) { return m_lastHeard[i]; });
@@ -188,16 +245,109 @@ Jammer::GetSensor() const
 void
 Jammer::Radiate()
 {
+    m_slotEnd = Simulator::Now() + m_slot;
+    m_heardTime = Time();
+    m_nextBurst.Cancel();
+    const bool listens = m_timing != WHOLE_SLOT || GetPattern() == SEARCH;
+    for (uint32_t channel = 0; channel < m_bands.size(); ++channel)
+    {
+        const std::function<void(double, Time)> listener =
+            std::bind_front(&Jammer::HearSignal, this, channel);
+        m_bands[channel]->Listen(listens && m_chosen[channel] ? listener : nullptr);
+    }
+    if (m_timing == WHOLE_SLOT)
+    {
+        m_burstLeft = Time(m_slot.GetTimeStep() * JAMMER_DUTY_CYCLE);
+        ContinueBurst();
+        return;
+    }
+    if (!m_budget)
+    {
+        m_budget.emplace(m_budgetWatts);
+    }
+    m_budget->SetCapacity(GetWatts() * Max(m_reserve, m_burstLength).GetSeconds());
+    if (m_burstLeft.IsStrictlyPositive() && m_budget->GetWait(GetWatts(), m_burstLeft).IsZero())
+    {
+        ContinueBurst();
+    }
+    else
+    {
+        m_burstLeft = Time();
+        Pulse();
+    }
+}
+
+double
+Jammer::GetWatts() const
+{
+    return std::ranges::count(m_chosen, true) * std::pow(10, (m_powerDbm - 30) / 10);
+}
+
+void
+Jammer::Pulse()
+{
+    const Time wait = m_budget->GetWait(GetWatts(), m_burstLength);
+    if (m_timing != PULSED || Simulator::Now() + wait >= m_slotEnd)
+    {
+        return;
+    }
+    if (wait.IsStrictlyPositive())
+    {
+        m_nextBurst = Simulator::Schedule(wait, &Jammer::Pulse, this);
+        return;
+    }
+    m_burstLeft = m_burstLength;
+    ContinueBurst();
+}
+
+void
+Jammer::React()
+{
+    const Time now = Simulator::Now();
+    if (m_radiatesUntil <= now && now < m_slotEnd &&
+        m_budget->GetWait(GetWatts(), m_burstLength).IsZero())
+    {
+        m_burstLeft = m_burstLength;
+        ContinueBurst();
+    }
+}
+
+void
+Jammer::ContinueBurst()
+{
+    m_latestBurst = Min(m_burstLeft, m_slotEnd - Simulator::Now());
+    m_burstLeft -= m_latestBurst;
+    m_radiatesUntil = Simulator::Now() + m_latestBurst;
+    const double joules = GetWatts() * m_latestBurst.GetSeconds();
+    m_joules += joules;
+    if (m_timing != WHOLE_SLOT)
+    {
+        m_budget->Spend(joules);
+        m_nextBurst = Simulator::Schedule(m_latestBurst, &Jammer::Pulse, this);
+    }
     for (uint32_t channel = 0; channel < m_chosen.size(); ++channel)
     {
         if (m_chosen[channel])
         {
-            // Stopping cancels only the next burst.
-            m_generators[channel]->Start();
-            Simulator::Schedule(MicroSeconds(1), &WaveformGenerator::Stop, m_generators[channel]);
+            m_bands[channel]->Radiate(m_powerDbm, m_latestBurst);
             NS_LOG_INFO("Jams channel " << channel << " in slot " << m_slotIndex);
             m_burstTrace(channel);
         }
+    }
+}
+
+void
+Jammer::HearSignal(uint32_t channel, double dbm, Time duration)
+{
+    if (dbm < m_sensitivityDbm)
+    {
+        return;
+    }
+    m_lastHeard[channel] = {m_slotIndex, dbm};
+    m_heardTime += duration;
+    if (m_timing == TRIGGERED && !m_nextBurst.IsPending())
+    {
+        m_nextBurst = Simulator::Schedule(m_reactionTime, &Jammer::React, this);
     }
 }
 
@@ -216,7 +366,19 @@ Jammer::Hear(const std::vector<double>& dbm)
 Time
 Jammer::GetBurstLength() const
 {
-    return m_slot * JAMMER_DUTY_CYCLE;
+    return m_timing == WHOLE_SLOT ? m_slot * JAMMER_DUTY_CYCLE : m_latestBurst;
+}
+
+double
+Jammer::GetEnergy() const
+{
+    return m_joules;
+}
+
+Time
+Jammer::GetHeardTime() const
+{
+    return m_heardTime;
 }
 
 bool
@@ -228,7 +390,7 @@ Jammer::IsChosen(uint32_t channel) const
 bool
 Jammer::IsPredictable() const
 {
-    return GetPattern() != RANDOM && GetPattern() != TOLD;
+    return GetPattern() != RANDOM && GetPattern() != SEARCH && GetPattern() != TOLD;
 }
 
 int64_t
