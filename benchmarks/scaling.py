@@ -32,6 +32,7 @@ STEPS = {
     "spoofing": ("fixed", 1000),
     "routing": ("gpsr", 20),
     "deception": ("fixed", 20),
+    "wifi": ("fixed-hop", 300),
 }
 
 

@@ -1,6 +1,7 @@
 """What a step and a reset cost beyond ns-3's own work. Needs `make build` and two idle cores."""
 
 import contextlib
+import dataclasses
 import statistics
 import sys
 import tempfile
@@ -23,13 +24,15 @@ TRIVIAL = {
     "spoofing": ({"defender": "fixed"}, 500),
     "routing": ({"defender": "trust-greedy"}, 5),
     "deception": ({"defender": "myopic"}, 20),
+    "wifi": ({"defender": "fixed-hop"}, 200),
 }
 
 
 def configuration(name: str):
     agents, length = TRIVIAL[name]
     values = {"warm_up_s": 2} if name == "routing" else {}
-    return resolve(name, Request(agents, values, seed=1001, steps=0, eval_steps=length))
+    spec = resolve(name, Request(agents, values, seed=1001, steps=0, eval_steps=length))
+    return dataclasses.replace(spec, phases=[spec.phase("eval")])
 
 
 def whole_run(spec) -> float:

@@ -81,6 +81,17 @@ def test_a_project_can_use_lte(shell, tmp_path):
     shell("netduel run ./cells --agent random --eval-steps 5 --out out", tmp_path)
 
 
+def test_a_wifi_project_has_ip_traffic_and_a_jammer_that_an_agent_can_play(shell, tmp_path):
+    shell("netduel new cell --wifi", tmp_path)
+    short = "netduel run ./cell --agent random --steps 0 --eval-steps 30"
+    shell(f"{short} --set jammer_budget_mw=0 --pcap --out runs/free", tmp_path)
+    shell(f"{short} --attacker random --set jammer_budget_mw=300 --out runs/jammed", tmp_path)
+    free, jammed = netduel.load_runs(tmp_path / "runs").goodput_mbps
+    assert jammed < 0.9 * free
+    fates = pd.read_parquet(tmp_path / "runs" / "free" / "packets.parquet").fate
+    assert (fates == "delivered").sum() * 1400 * 8e-6 / 1.5 == pytest.approx(free)
+
+
 def test_three_lines_add_a_black_hole_to_a_plain_aodv_program(shell, tmp_path):
     shell("netduel new mine", tmp_path)
     for name in ("main.cc", "scenario.py"):

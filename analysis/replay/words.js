@@ -17,6 +17,7 @@ const CAUSES = new Map([
   ["hop_limit", "it had used up its hops"],
   ["loop", "it ran in a loop"],
   ["link", "the link to the next node failed"],
+  ["retry_limit", "its sender gave up after too many tries"],
   ["queue", "a queue was full"],
   ["departed", "a node that it needed had left"],
   ["wormhole", "a wormhole had feigned the link that it needed"],

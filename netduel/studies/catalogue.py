@@ -18,9 +18,10 @@ def study(name: str) -> "Study":
     from netduel.studies.leach.study import STUDY as LEACH
     from netduel.studies.routing.study import STUDY as ROUTING
     from netduel.studies.spoofing.study import STUDY as SPOOFING
+    from netduel.studies.wifi.study import STUDY as WIFI
 
     studies = {"jamming": JAMMING, "leach": LEACH, "intrusion": INTRUSION}
-    studies |= {"spoofing": SPOOFING, "routing": ROUTING, "deception": DECEPTION}
+    studies |= {"spoofing": SPOOFING, "routing": ROUTING, "deception": DECEPTION, "wifi": WIFI}
     if name not in studies:
         raise unknown("study", name, studies)
     return studies[name]

@@ -30,6 +30,7 @@ def _runs_of(scenario: str, task: Task) -> list[Run]:
         for run in published_runs(scenario)
         if run.campaign == task.published_in and run.spec.seed <= task.seeds
         if all(run.spec.params.get(name) == value for name, value in params.items())
+        if task.metric.removeprefix("train.") in run.metrics["eval"]
         if not task.attacker or run.spec.agents[ATTACKER].label == task.attacker
     ]
     show_as_today(runs)
@@ -41,7 +42,8 @@ def published_scores(scenario: str, task: Task) -> bench_scores.Scores:
         return {}
     if task.pool:
         duel = published_duel(scenario) if has_published_duel(scenario) else None
-        is_current = duel and duel["request"]["attackers"] == [*task.pool]
+        asked = ([*task.pool], task.metric)
+        is_current = duel and (duel["request"]["attackers"], duel["score"]["metric"]) == asked
         return bench_scores.of_duel(task, duel) if duel and is_current else {}
     runs = _runs_of(scenario, task)
     return bench_scores.of_runs(task, runs) if runs else {}

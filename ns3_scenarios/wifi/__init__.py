@@ -21,7 +21,7 @@ from netduel.ns3_scenarios.runtime.scenario import (
 )
 from netduel.ns3_scenarios.wifi import observations
 from netduel.ns3_scenarios.wifi.observations import FULL_MBPS, RATES
-from netduel.ns3_scenarios.wifi.params import MANAGERS, SCRIPTS, WifiParams
+from netduel.ns3_scenarios.wifi.params import MANAGERS, PHY_MBPS, SCRIPTS, WifiParams
 from netduel.ns3_scenarios.wifi.tasks import TASKS
 
 
@@ -106,7 +106,13 @@ class Wifi(Scenario[WifiParams]):
 
         channels = self.params.channels
         roles = {
-            DEFENDER: role(observations.defender_parts(channels), self._rates, rates=self._rates)
+            DEFENDER: role(
+                observations.defender_parts(channels),
+                self._rates,
+                rates=self._rates,
+                hop_share=min(self.params.hop_ms / self.params.step_ms, 1),
+                rates_mbps=PHY_MBPS[self.params.standard],
+            )
         }
         if self.params.jammer == "agent":
             parts = observations.attacker_parts(channels, self._kinds)

@@ -12,6 +12,10 @@ MANAGERS = {
     "minstrel": "ns3::MinstrelHtWifiManager",
     "thompson": "ns3::ThompsonSamplingWifiManager",
 }
+PHY_MBPS = {
+    "802.11n": (6.5, 13, 19.5, 26, 39, 52, 58.5, 65),
+    "802.11a": (6, 9, 12, 18, 24, 36, 48, 54),
+}
 SCRIPTS = ("constant", "pulsed", "reactive")
 """In the order of the series `jammer_kind`."""
 AGENT_GAINS_DB = (0, 5, 10, 15)

@@ -27,6 +27,12 @@ PRESETS = {
     "minstrel-hop": _rule("Minstrel-HT, and a hop after each bad step.", "minstrel", True),
     "thompson": _rule("ns-3's Thompson sampling, on one channel.", "thompson", False),
     "thompson-hop": _rule("Thompson sampling, and a hop after each bad step.", "thompson", True),
+    "robust": Preset(
+        "Ours: hops when a step falls short, and lowers the rate only if that fails.",
+        "robust_wifi:RobustWifi",
+        params={"manager": "agent"},
+        trains=False,
+    ),
     "none": _scripted("none", "No jammer."),
     "constant": _scripted("constant", "Weak noise all the time."),
     "pulsed": _scripted("pulsed", "Strong, short bursts at even intervals."),

@@ -57,6 +57,10 @@ FIELD = {"nodes": 12, "head_share": 0.25}
         ("routing", "robust", 5, SWARM | {"attack": "mixed", "malicious": 3, "trust": "watchdog"}),
         ("routing", "gpsr", 5, SWARM | {"path_loss_exponent": 3, "fading_m": 1}),
         ("deception", "random", 3, {}),
+        ("deception", "robust", 3, {"attacker": "patient"}),
+        ("leach", "heed", 5, FIELD | {"attack": "grey-hole", "attack_rate": 0.5}),
+        ("wifi", "thompson-hop", 20, {"change_every": 3, "load_mbps": 30}),
+        ("wifi", "minstrel-hop", 20, {"layout": "field", "fading_m": 2}),
     ],
 )
 def test_no_result_depends_on_an_automatic_stream(play, monkeypatch, name, agent, length, params):
