@@ -20,6 +20,10 @@ def published_claims(study: str) -> list[dict[str, Any]]:
     return _read(study, _STUDY)["claims"]
 
 
+def has_published_runs(study: str) -> bool:
+    return (STUDIES / study / _STUDY).is_file()
+
+
 def has_published_duel(study: str) -> bool:
     return (STUDIES / study / _DUEL).is_file()
 

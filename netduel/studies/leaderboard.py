@@ -9,7 +9,7 @@ from netduel.experiments.display import show_as_today
 from netduel.experiments.plans import bench_scores
 from netduel.interface import ATTACKER
 from netduel.ns3_scenarios.runtime.task import Task
-from netduel.store.published import has_published_duel, published_duel, published_runs
+from netduel.store.published import has_published_duel, has_published_runs, published_duel, published_runs
 from netduel.store.record import Run
 
 _INTRODUCTION = """# Leaderboard
@@ -45,7 +45,7 @@ def published_scores(scenario: str, task: Task) -> bench_scores.Scores:
         asked = ([*task.pool], task.metric)
         is_current = duel and (duel["request"]["attackers"], duel["score"]["metric"]) == asked
         return bench_scores.of_duel(task, duel) if duel and is_current else {}
-    runs = _runs_of(scenario, task)
+    runs = _runs_of(scenario, task) if has_published_runs(scenario) else []
     return bench_scores.of_runs(task, runs) if runs else {}
 
 
