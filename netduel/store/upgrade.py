@@ -12,6 +12,18 @@ _READ_THE_MODEL = {
     "deception": ("best-fixed", "myopic", "scaled", "oracle"),
     "intrusion": ("nash", "pi"),
 }
+# Parameters that format 1 lacks, with the values that say what its scenarios did.
+_EQUAL_BATTERIES = {"advanced_share": 0.0, "advanced_extra": 1.0}
+_LATER_PARAMS: dict[str, dict[str, Any]] = {
+    "deception": {"period_spread": 0.0},
+    "intrusion": {**_EQUAL_BATTERIES, "detector_miss_rate": 0.0, "detector_false_alarm_rate": 0.0},
+    "leach": {**_EQUAL_BATTERIES, "cluster_range_m": 25.0, "attack_rate": 1.0, "drop_rate": 0.5},
+    "spoofing": {
+        **{"eve_matches": False, "eve_distance_m": 0.5, "decision": "threshold"},
+        **{"checked_share": 1.0, "random_phase": False},
+        **{"timing_offset_ns": 0.0, "gain_control": False},
+    },
+}
 
 
 def upgrade_record(record: dict[str, Any]) -> dict[str, Any]:
@@ -27,6 +39,10 @@ def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
         agent["algorithm"] = agent["use"] if is_users else None
         agent["given"] = [MODEL] if readers and (is_users or agent["use"] in readers) else []
 
+    later = (
+        {} if record["scenario"].get("use") else _LATER_PARAMS.get(record["scenario"]["name"], {})
+    )
+    config["params"] |= later
     config["release"] = record["versions"]["netduel"]
     config["code"] = {part: {"files": {}} for part in (SCENARIO, *agents)}
     files, config["files"] = config["files"], {}
@@ -42,7 +58,7 @@ def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
     if origin := record.get("trained_in"):
         # Only the seed, the length and the parameters of the training were recorded.
         run = {key: record[key] for key in ("scenario", "display")} | copy.deepcopy(config)
-        run |= {"seed": origin["seed"], "params": origin["params"]}
+        run |= {"seed": origin["seed"], "params": origin["params"] | later}
         train = {"name": "train", "learn": True, "length": origin["steps"]}
         run["phases"] = [train] if origin["steps"] else []
         saved = DEFENDER in record.get("saved_agents", ())

@@ -9,7 +9,12 @@ from netduel.experiments.display import show_as_today
 from netduel.experiments.plans import bench_scores
 from netduel.interface import ATTACKER
 from netduel.ns3_scenarios.runtime.task import Task
-from netduel.store.published import has_published_duel, has_published_runs, published_duel, published_runs
+from netduel.store.published import (
+    has_published_duel,
+    has_published_runs,
+    published_duel,
+    published_runs,
+)
 from netduel.store.record import Run
 
 _INTRODUCTION = """# Leaderboard

@@ -66,6 +66,7 @@ TASKS = {
         attacker="fixed",
         pool=["ga-q", "wpl", "always", "never"],
         attack_steps=100_000,
+        attack_settings={"ga-q": {"step": 1e-3}, "wpl": {"step": 1e-3}},
         published_in="duel",
     ),
 }

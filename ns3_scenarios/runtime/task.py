@@ -32,6 +32,8 @@ class Task:
     """Attackers, of which one or more learn. The score is then the worst case of a duel."""
     attack_steps: int | None = None
     """How long each attacker of the pool learns, if not for `steps`."""
+    attack_settings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """Settings for attackers of the pool, by the attacker's name."""
     published_in: str | None = None
     """The campaign of the scenario's published study that has these settings, or `duel`."""
 

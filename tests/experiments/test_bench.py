@@ -114,14 +114,19 @@ def test_the_studies_campaigns_have_their_tasks_settings(scenario):
     for task in registry.scenario(scenario).tasks.values():
         ours = bench.plan_of(bench.enter(scenario, task.floor, None, {}, False)[0], task)
         if task.pool:
-            theirs = Duel(compose(scenario, catalogue.duels(), False, {}), from_here)
+            study = Duel(compose(scenario, catalogue.duels(), False, {}), from_here)
         else:
-            theirs = reproduction.campaigns_of(scenario, False)[task.published_in]
-        published = {(*job.labels, job.stage, job.seed): job.options[0] for job in theirs.jobs}
+            study = reproduction.campaigns_of(scenario, False)[task.published_in]
         for job in ours.jobs:
-            assert not identity.changes(
-                published[(*job.labels, job.stage, job.seed)], job.options[0]
-            )
+            spec = job.options[0]
+            # A study may sweep further settings, and may go on to further evaluations.
+            published = [
+                dataclasses.replace(theirs, phases=theirs.phases[: len(spec.phases)])
+                for other in study.jobs
+                if (other.labels, other.stage, other.seed) == (job.labels, job.stage, job.seed)
+                for theirs in other.options[:1]
+            ]
+            assert [] in [identity.changes(theirs, spec) for theirs in published]
 
 
 def test_the_leaderboard_is_that_of_the_shipped_results():

@@ -110,7 +110,7 @@ def test_each_scenarios_own_duel_is_valid(scenario, quick):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"scenario": "leach"}, "leach has no duel.*: intrusion, jamming, routing"),
+        ({"scenario": "leach"}, "leach has no duel.*: deception, intrusion, jamming"),
         ({"attackers": ["reactive"]}, "needs an attacker that learns"),
         ({"scripted": ["mjada"]}, "'mjada' learns"),
         ({"agents": ["dqn", "dqn"]}, "Two defenders are named 'dqn'"),

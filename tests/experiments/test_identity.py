@@ -206,6 +206,7 @@ def test_a_built_in_program_counts_only_the_sources_that_it_uses(tmp_path):
         "jamming",
         "leach",
         "intrusion",
+        "wifi",
     }
 
 

@@ -9,6 +9,7 @@ import pytest
 import torch
 
 import netduel
+from netduel import registry
 from netduel.analysis.report.page import write_report
 from netduel.analysis.report.results import sections_for
 from netduel.analysis.runs import collect
@@ -25,6 +26,7 @@ from netduel.experiments.resolver import resolve
 from netduel.experiments.runner import Choices, finished_in, run_plan
 from netduel.external.paths import beside, from_here
 from netduel.interface import UserError
+from netduel.store.published import has_published_runs, published_runs
 from netduel.store.record import from_record, read_run, to_record
 
 DATA = Path(__file__).parents[1] / "data"
@@ -78,7 +80,17 @@ def test_a_stored_run_is_evaluated_and_replayed(name, tmp_path, capsys):
         pd.testing.assert_frame_equal(new[old.columns], old.reset_index(drop=True), rtol=1e-4)
     replay(DATA / name, tmp_path / "replay.html")
     assert (tmp_path / "replay.html").exists()
-    assert "did not give the run's numbers" not in capsys.readouterr().out
+    said, is_outdated = capsys.readouterr().out, again.spec.scenario != run.spec.scenario
+    assert ("did not give the run's numbers" in said) == is_outdated
+    assert ("version has changed" in said) == is_outdated
+
+
+@pytest.mark.parametrize("scenario", [*filter(has_published_runs, registry.SCENARIOS)])
+def test_a_stored_run_has_every_parameter_that_is_set_today(scenario):
+    """Otherwise it would count as a run with other settings."""
+    today = resolve(scenario, Request()).params
+    for run in published_runs(scenario):
+        assert {name for name in today if today[name] is not None} <= run.spec.params.keys()
 
 
 def test_all_stored_results_are_reported_together(tmp_path):

@@ -70,6 +70,7 @@ def test_progress_shows_the_running_reward_and_the_headline(name, tmp_path):
         "spoofing": "gap",
         "routing": "trust-greedy",
         "deception": "fixed",
+        "wifi": "fixed",
     }
     small = {"routing": {"nodes": 10, "area_m": 600, "warm_up_s": 1}, "deception": {"stage_s": 10}}
     request = Request(
@@ -83,7 +84,8 @@ def test_progress_shows_the_running_reward_and_the_headline(name, tmp_path):
     else:
         headline = run.spec.display.headline[0]
         assert figures.keys() == {"reward", headline}
-        assert figures[headline] == pytest.approx(run.metrics["eval"][headline], abs=0.1)
+        last = run.metrics[run.spec.phases[-1].name]
+        assert figures[headline] == pytest.approx(last[headline], abs=0.1)
 
 
 def test_a_log_file_gets_the_running_figures_too(cli):

@@ -37,7 +37,7 @@ CASES = [
     ),
     ("jamming", {}, POSITIONS, {"field_m": 900, "pair_distance_m": 900}, "positions unset"),
     ("jamming", {}, {"jammed": 0}, {"jammer": "random", "jammer_power_dbm": 40}, "jammed above 0"),
-    ("leach", {"defender": "direct"}, {"nodes": 9}, {"head_share": 0.5}, "that has heads"),
+    ("leach", {"defender": "direct"}, {"nodes": 9}, {"head_share": 0.5}, "that has clusters"),
     ("leach", {}, {"nodes": 9}, {"episode_rounds": 1}, "an agent"),
     ("spoofing", {}, {}, {"changed_power_dbm": 30, "changed_speed_mps": 9}, "change_at"),
     (

@@ -83,7 +83,6 @@ def test_goodput_on_one_channel_is_a_stand_alone_programs(cell, jammer, values, 
         )
         for agent, own in agents
     ]
-    print(jammer, values, np.round(found, 1))
     assert found == approx(expected, rel=0.15, abs=2)
 
 
@@ -189,9 +188,7 @@ def test_the_capture_and_the_fates_agree_with_the_metrics(cell):
     counted = packets[
         (packets.fate == "delivered") & (packets.ended_s > steps.time_s.iloc[0] - 0.05)
     ]
-    assert len(counted) == approx(steps.delivered.sum(), rel=0.01) and "late" in {
-        *packets.fate
-    }
+    assert len(counted) == approx(steps.delivered.sum(), rel=0.01) and "late" in {*packets.fate}
     assert (counted.ended_s - counted.sent_s).mean() == approx(metrics["mean_delay_s"], rel=0.02)
     if not shutil.which("tshark"):
         pytest.skip("tshark is not installed")

@@ -83,6 +83,7 @@ def text_of(entrant: Entrant, task: Task) -> str:
         file |= {"agents": [f"{label}={entrant.agent}", *others], "scripted": [task.attacker]}
         file |= {"attackers": [*task.pool], "partners": [], "online": entrant.learns_online}
         file |= {"attack_steps": task.attack_steps or task.steps, "preview": entrant.preview}
+        file |= {"attack_settings": task.attack_settings} if task.attack_settings else {}
         file |= {"match_steps": -(-task.eval_steps // 4), "set": {**task.params, **own}}
     else:
         file |= {"agents": [label, *others], "attackers": [task.attacker] * bool(task.attacker)}
