@@ -1,11 +1,10 @@
-// What a run keeps under --pcap: frames, flows, each packet's fate, and the events that
+// What a run keeps under --pcap: frames, flows, each packet's fate, features, and the events that
 // `netduel replay` draws. docs/replay.md has the schema.
 
 #ifndef NETDUEL_RECORDING_H
 #define NETDUEL_RECORDING_H
 
-#include "ns3_scenarios/episode.h"
-#include "ns3_scenarios/row-file.h"
+#include "ns3_scenarios/feature-log.h"
 
 #include "ns3/boolean.h"
 #include "ns3/flow-monitor-helper.h"
@@ -23,7 +22,7 @@ namespace netduel
 /// Make one before the simulator runs, and keep it for as long as that does. It follows the nodes'
 /// movement by itself, and writes its files out when it or the simulator is destroyed. Without
 /// --pcap every call does nothing. Nodes are named by their ns-3 ids.
-class Recording
+class Recording : public FeatureLog
 {
   public:
     /// How a node is drawn.
@@ -37,7 +36,7 @@ class Recording
     };
 
     explicit Recording(const Episode& episode)
-        : m_episode(episode),
+        : FeatureLog(episode),
           m_on(episode.WantsPcap())
     {
         if (m_on)
@@ -225,16 +224,6 @@ class Recording
         std::optional<std::string_view> look{}, label{};
     };
 
-    static double InSeconds(ns3::Time time)
-    {
-        return time.GetNanoSeconds() / 1e9;
-    }
-
-    static double Now()
-    {
-        return InSeconds(ns3::Simulator::Now());
-    }
-
     void Write(std::string_view name, const Event& event)
     {
         if (m_on)
@@ -274,13 +263,13 @@ class Recording
         m_on = false;
         m_packets.Close();
         m_events.Close();
+        CloseFeatures();
         if (m_writeFlows)
         {
             std::exchange(m_writeFlows, nullptr)();
         }
     }
 
-    const Episode& m_episode;
     bool m_on;
     RowFile m_packets;
     RowFile m_events;

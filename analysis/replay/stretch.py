@@ -67,7 +67,7 @@ def _blocks(path: Path, phase: str, episode: int, progress: Progress) -> Iterato
         with path.open("rb") as file:
             stored, done = pq.ParquetFile(file), 0
             if missing := [
-                n for n in schema(path.name).names if n not in stored.schema_arrow.names
+                n for n in schema(COLUMNS[path.name]).names if n not in stored.schema_arrow.names
             ]:
                 raise UserError(f"{path} lacks the columns {', '.join(missing)}.")
             for group in range(stored.num_row_groups):

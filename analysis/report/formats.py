@@ -1,6 +1,7 @@
 """A table as text, as CSV and as Markdown. Users' text stays text."""
 
 import math
+import re
 import statistics
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -10,6 +11,7 @@ import pandas as pd
 from netduel.analysis.names import capitalised, with_minus
 from netduel.analysis.stats import ONE_SEED, Estimate
 
+FORMULA = r"\s*[=+\-@]"
 _COUNTS = ("Replications", "Runs", "Seeds")
 
 
@@ -40,6 +42,11 @@ def as_text(table: pd.DataFrame) -> list[list[str]]:
     return [[cell(name, row) for name in row] for row in table.to_dict("records")]
 
 
+def inert(value: Any) -> Any:
+    """With an apostrophe in front, if a spreadsheet would take it for a formula."""
+    return f"'{value}" if isinstance(value, str) and re.match(FORMULA, value) else value
+
+
 def to_csv(table: pd.DataFrame) -> bytes:
     """An Estimate becomes columns of plain numbers."""
 
@@ -48,10 +55,6 @@ def to_csv(table: pd.DataFrame) -> bytes:
             parts = {"": value.mean, "_low": value.low, "_high": value.high, "_n": value.n}
             return {name + end: x for end, x in (parts | {"_bound": value.bound}).items()}
         return {name: value}
-
-    def inert(value: Any) -> Any:
-        is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{value}" if is_formula else value
 
     flat = [
         {inert(k): inert(v) for item in row.items() for k, v in cells(*item).items()}

@@ -10,6 +10,7 @@ import typer
 from netduel.cli import (
     bench,
     campaign,
+    dataset,
     duel,
     evaluate,
     listing,
@@ -43,6 +44,7 @@ app.command()(report.report)
 app.command()(rerun.rerun)
 app.command()(trace.trace)
 app.command()(replay.replay)
+app.command()(dataset.dataset)
 app.command()(new.new)
 app.command()(where.where)
 

@@ -125,6 +125,13 @@ def print_summary(summary: "Summary", out: Path) -> None:
         print_lines(
             [f"  {summary.left_out} earlier runs are outside this grid; reports omit them."]
         )
+    if summary.unrecorded:
+        print_lines(
+            [
+                f"  {summary.unrecorded} kept runs have no recorded packets. --redo LABEL computes "
+                "an agent's runs again."
+            ]
+        )
     if 0 < summary.of_releases < summary.runs:
         print_lines(
             [

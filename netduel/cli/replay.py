@@ -50,7 +50,7 @@ def replay(
                     f"{run} was not recorded, and only eval can be played again. "
                     f"To see {phase}, make the run with --pcap."
                 )
-            from netduel.experiments.replay import recorded_again
+            from netduel.experiments.playing_again import recorded_again
 
             print_lines([f"{run} was not recorded, so its eval phase is played again."])
             agents = {DEFENDER: agent, ATTACKER: attacker}

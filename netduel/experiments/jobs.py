@@ -59,6 +59,8 @@ class PlanOptions:
     checkpoint_s: float = DEFAULT_CHECKPOINT_S
     tensorboard: bool = False
     slurm: SlurmTable = field(default_factory=SlurmTable)
+    pcap: bool = False
+    """Whether the runs that are results keep their packets."""
 
 
 class Plan(Protocol):

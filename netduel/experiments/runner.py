@@ -15,7 +15,7 @@ from netduel.experiments.execution import changes_since
 from netduel.experiments.executors import slurm
 from netduel.experiments.executors.local import run_locally
 from netduel.experiments.executors.task import Executor, Task, record_failure
-from netduel.experiments.jobs import Choice, Finished, Job, Plan
+from netduel.experiments.jobs import Choice, Finished, Job, Plan, PlanOptions
 from netduel.experiments.monitor import require_tensorboard
 from netduel.experiments.seed_check import refuse_fixed_seeds
 from netduel.interface import DEFENDER, UserError, unknown
@@ -23,6 +23,7 @@ from netduel.store import campaign_folder, identity, inputs
 from netduel.store.campaign_folder import Manifest
 from netduel.store.checkpoint import Checkpoint
 from netduel.store.files import FAILURE
+from netduel.store.packets import is_recorded
 from netduel.store.record import Run, is_finished, read_run, run_in
 from netduel.store.spec import RunSpec
 
@@ -49,6 +50,8 @@ class Summary:
     """Runs of an earlier grid that this one does not have. They stay on disk."""
     of_releases: int = 0
     """Kept runs that recorded no built-in code, and which reports so show apart."""
+    unrecorded: int = 0
+    """Kept runs that have no packets, although the plan asks for them."""
     failures: dict[str, str] = field(default_factory=dict)
     """The cause, by folder."""
 
@@ -214,7 +217,8 @@ class _Runner:
         spec = self._spec(job, chosen)
         if not run:
             checkpoint = Checkpoint(self._out / job.folder)
-            return changes_since(checkpoint, spec) if checkpoint.exists() else []
+            pcap = self._options(job).pcap
+            return changes_since(checkpoint, spec, pcap) if checkpoint.exists() else []
         return identity.changes(run.spec, spec) + provenance.code_changes(run.spec, spec)
 
     def _refuse_stale(self, stale: Sequence[tuple[Job, list[str]]]) -> None:
@@ -259,6 +263,8 @@ class _Runner:
                 blocked.append((job, str(error)))
             wanted.append(job)
             self._summary.reused += bool(run)
+            if run and self._options(job).pcap:
+                self._summary.unrecorded += not is_recorded(self._out / job.folder)
             self._summary.of_releases += bool(run and run.spec.release)
         self._refuse_stale(stale)
         self._refuse_mixing(job for job, _ in todo)
@@ -280,9 +286,13 @@ class _Runner:
             if not is_finished(self._out / job.folder) and (run := run_in(self._out / job.folder)):
                 self._summary.failures[job.folder] = str(run.cause)
 
+    def _options(self, job: Job) -> PlanOptions:
+        options = self._plan.options
+        return options if job.is_result else dataclasses.replace(options, pcap=False)
+
     def _task(self, job: Job, spec: RunSpec) -> Task:
         siblings = self._siblings.get(Path(job.folder).parent, _Siblings(self._began))
-        return Task(job.folder, spec, self._plan.options, siblings.since, frozenset(siblings.known))
+        return Task(job.folder, spec, self._options(job), siblings.since, frozenset(siblings.known))
 
 
 def _way_on(jobs: Iterable[Job]) -> str:

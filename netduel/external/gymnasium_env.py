@@ -45,6 +45,7 @@ class GymnasiumScenario(BaseScenario[Settings]):
     headline = ("episode_return", "mean_reward")
     curves = ("last_return", "reward")
     refills = True
+    has_features = False
     asks_once_per_unit = True
     make: ClassVar[Callable[..., gymnasium.Env]]
 

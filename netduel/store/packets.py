@@ -3,9 +3,14 @@
 Both begin with `phase` and `episode`. The rest is in the order in which recording.h writes it.
 """
 
+import contextlib
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
+
+from netduel.interface import UserError
 
 PACKETS, EVENTS = "packets.parquet", "events.parquet"
 WORD = pa.dictionary(pa.int32(), pa.string())
@@ -45,5 +50,21 @@ def is_recorded(folder: Path) -> bool:
     return all((folder / table).is_file() for table in COLUMNS)
 
 
-def schema(table: str) -> pa.Schema:
-    return pa.schema({"phase": WORD, "episode": pa.int64(), **COLUMNS[table]})
+def schema(columns: Mapping[str, pa.DataType]) -> pa.Schema:
+    return pa.schema({"phase": WORD, "episode": pa.int64(), **columns})
+
+
+@contextlib.contextmanager
+def damage_explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowInvalid, OSError) as error:
+        raise UserError(f"{path} is damaged: {error}") from None
+
+
+def row_groups(path: Path) -> Iterator[pa.Table]:
+    """A table in the blocks that it was written in, each of a few megabytes."""
+    with damage_explained(path), path.open("rb") as file:
+        stored = pq.ParquetFile(file)
+        for group in range(stored.num_row_groups):
+            yield stored.read_row_group(group, use_threads=False)

@@ -64,6 +64,7 @@ class Deception(Scenario[DeceptionParams]):
     }
     handover: ClassVar = {ATTACKER: {"scan_timing": "agent"}}
     tasks: ClassVar = TASKS
+    has_features = False
 
     def duel_score(self) -> DuelScore:
         """Against exponential periods, no timing of the scan gains anything."""

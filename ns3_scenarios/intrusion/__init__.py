@@ -69,6 +69,7 @@ class Intrusion(Scenario[IntrusionParams]):
         **{name: amount(name.replace("_", " ").capitalize()) for name in _COUNTS},
     }
     tasks: ClassVar = TASKS
+    has_features = False
 
     def __init__(self, params: IntrusionParams) -> None:
         super().__init__(params)

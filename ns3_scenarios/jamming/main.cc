@@ -1,5 +1,6 @@
 // Users hop between 802.15.4 channels under a jammer. A step is one slot.
 
+#include "features.h"
 #include "layout.h"
 #include "ns3_scenarios/models/jammer/jammer-helper.h"
 #include "ns3_scenarios/recording.h"
@@ -74,6 +75,7 @@ class Jamming
     std::vector<Ptr<EnergySensor>> m_sensors;
     Ptr<Jammer> m_jammer;
     netduel::Recording m_recording{m_episode};
+    JammingFeatures m_features{m_episode, m_recording};
 };
 
 Jamming::Jamming(netduel::Episode& episode)
@@ -235,7 +237,12 @@ Jamming::ReportSlot()
                                             : std::pair(&m_faded, "faded");
         ++**count;
         m_recording.End(i, fate, user.GetConfirmTime());
+        if (m_recording)
+        {
+            m_features.Observe(2 * i, user, *m_sensors[i]);
+        }
     }
+    m_features.EndSlot();
     for (const auto* count : {&m_success, &m_jammed, &m_collided, &m_faded, &m_silent, &m_switches})
     {
         **count /= m_userCount;

@@ -85,6 +85,11 @@ class LeachField
         return m_network;
     }
 
+    netduel::Recording& GetRecording()
+    {
+        return m_recording;
+    }
+
     /// What the sensors' batteries have given so far, under the account that kills.
     double GetSpent() const
     {

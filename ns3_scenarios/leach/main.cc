@@ -1,4 +1,5 @@
 // A sensor field reports to its base station until the last honest node dies. A step is a round.
+#include "features.h"
 #include "field.h"
 
 using namespace ns3;
@@ -33,6 +34,7 @@ class Leach
     const Ptr<LeachNetwork> m_network{m_field.GetNetwork()};
     const std::size_t m_count{m_network->GetSensors().size()};
     const uint32_t m_malicious{m_episode.Get<uint32_t>("malicious")};
+    std::optional<LeachFeatures> m_features;
     uint32_t m_rounds{0};
     double m_spentBefore{0};
     double m_deliveredBefore{0};
@@ -55,6 +57,11 @@ Leach::Leach(netduel::Episode& episode)
     : m_episode(episode)
 {
     InstallAttacks();
+    if (auto& recording = m_field.GetRecording())
+    {
+        const auto attack = m_malicious ? episode.Get<std::string>("attack") : "";
+        m_features.emplace(recording, m_network, episode.Get<std::size_t>("account"), attack);
+    }
     if (episode.Get<bool>("agent_elects"))
     {
         m_network->SetElection(MakeCallback(&Leach::Elect, this));
@@ -115,6 +122,10 @@ Leach::EndRound(uint32_t round)
     *m_deliveredSoFar = m_deliveredBefore += *m_delivered;
     *m_progress = spent / m_field.GetCapacity(); // since the last death ends the episode
     Observe();
+    if (m_features)
+    {
+        m_features->EndRound();
+    }
     const auto honest = std::span(m_network->GetSensors()).subspan(m_malicious);
     if (std::ranges::none_of(honest, &LeachSensor::IsAlive) || m_rounds == m_episode.GetLength())
     {

@@ -99,8 +99,8 @@ Attackers::DigWormholes(const Settings& settings, const NodeContainer& nodes)
     helper.Set("Strength", DoubleValue(settings.Find("attack_strength").value_or(1)));
     for (std::size_t i = 1; i < abnormal.size() && attacks[abnormal[i]] == "wormhole"; i += 2)
     {
-        const auto [first, second] = wormholes.emplace_back(abnormal[i - 1], abnormal[i]);
-        const auto wormhole = helper.Install(nodes.Get(first), nodes.Get(second));
+        const auto wormhole = helper.Install(nodes.Get(abnormal[i - 1]), nodes.Get(abnormal[i]));
+        wormholes.push_back({abnormal[i - 1], abnormal[i], wormhole});
         wormhole->AssignStreams(WORMHOLE_STREAMS + i);
         Connect<Ipv4Address>(wormhole, "Tunnel", [this](Ipv4Address source) {
             m_tunnelled[source] = Simulator::Now();

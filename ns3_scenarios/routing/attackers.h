@@ -13,6 +13,13 @@ namespace routing
 class Attackers
 {
   public:
+    struct Tunnel
+    {
+        uint32_t first;
+        uint32_t second;
+        ns3::Ptr<ns3::Wormhole> model;
+    };
+
     /** The nodes need their routing protocol first. */
     void Install(const Settings& settings, const ns3::NodeContainer& nodes);
 
@@ -25,7 +32,7 @@ class Attackers
     /// By node, its attack's name. Empty for an honest node, or one with only a hidden quality.
     std::vector<std::string> attacks;
     std::vector<ns3::Ptr<ns3::MisbehavingRelay>> relays;
-    std::vector<std::pair<uint32_t, uint32_t>> wormholes;
+    std::vector<Tunnel> wormholes;
 
   private:
     void DigWormholes(const Settings& settings, const ns3::NodeContainer& nodes);

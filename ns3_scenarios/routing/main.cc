@@ -4,6 +4,7 @@
 #include "ns3_scenarios/models/geo-routing/gpsr-policy.h"
 #include "ns3_scenarios/routing/attack-decisions.h"
 #include "ns3_scenarios/routing/decisions.h"
+#include "ns3_scenarios/routing/features.h"
 #include "ns3_scenarios/routing/ledger.h"
 
 #include "ns3/wifi-net-device.h"
@@ -54,6 +55,8 @@ class Routing
     Ledger m_ledger{m_settings, m_swarm, m_traffic, m_recording, [this](const auto& entry) {
                         Record(entry);
                     }};
+
+    std::optional<Features> m_features;
 
     // NaN, except in the step that tells a packet's fate.
     netduel::Array<double> m_packet{m_episode.AddSeries("packet")};
@@ -139,11 +142,12 @@ Routing::StartRecording()
     {
         RecordRole(node, m_swarm.absences.IsPresent(node));
     }
-    for (const auto& [first, second] : m_swarm.attackers.wormholes)
+    for (const auto& tunnel : m_swarm.attackers.wormholes)
     {
-        m_recording.Wire(first, second);
+        m_recording.Wire(tunnel.first, tunnel.second);
     }
     m_swarm.absences.changed.ConnectWithoutContext(MakeCallback(&Routing::RecordRole, this));
+    m_features.emplace(m_settings, m_swarm, m_traffic, m_recording);
     m_recording.MonitorFlows(m_settings.warmUp);
     const auto file = m_recording.CreatePcap(PcapHelper::DLT_IEEE802_11);
     for (auto device = m_swarm.devices.Begin(); device != m_swarm.devices.End(); ++device)
@@ -233,6 +237,10 @@ Routing::Run()
     Simulator::Stop(m_settings.end);
     Simulator::Run();
     RecordTrust();
+    if (m_features)
+    {
+        m_features->Finish();
+    }
 
     // Late packets get their cause too, so the drain lasts until none is under way.
     while (m_ledger.GetUnderWay() && Simulator::Now() < m_settings.end + Seconds(MAX_DRAIN_SECONDS))

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from netduel.interface import Ask, Outcome, Phase, Role
 from netduel.ns3_scenarios.runtime.measure import Measure
 from netduel.ns3_scenarios.runtime.task import Task
 from netduel.settings import Settings
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 P = TypeVar("P", bound=Settings)
 Asks = dict[str, Ask]
@@ -88,6 +91,10 @@ class BaseScenario(ABC, Generic[P]):
     """In a user's scenario, a `Preset` for each agent's name besides the general ones."""
     tasks: ClassVar[Mapping[str, Task]] = {}
     """For `netduel bench`, by name."""
+    has_features: ClassVar[bool] = True
+    """False tells `netduel dataset` that playing a run again would give no rows for detectors."""
+    export_params: ClassVar[Mapping[str, Any]] = {}
+    """Values that make the program write what `exported_rows` reads, and change no result."""
     simulation_class: ClassVar[Any] = None
     """Where no program plays the episodes, a `Simulation` that takes this class and `Options`."""
 
@@ -98,6 +105,11 @@ class BaseScenario(ABC, Generic[P]):
     def sources(cls) -> list[Path]:
         """Files that the results depend on, and that netduel cannot see being read."""
         return []
+
+    @classmethod
+    def exported_rows(cls, folder: Path, phase: Phase) -> "pa.RecordBatchReader | None":
+        """For a program that writes a data set's rows itself, and not through its `Recording`."""
+        return None
 
     def results_version(self) -> int:
         """The version that runs record. It is an earlier one where these parameters' results have

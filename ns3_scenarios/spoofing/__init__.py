@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -75,6 +76,7 @@ class Spoofing(Scenario[SpoofingParams]):
     }
     handover: ClassVar = {ATTACKER: {"eve": "agent"}}
     tasks: ClassVar = TASKS
+    export_params: ClassVar = {"export": "responses"}
 
     _eve_saw: np.ndarray | None = None
 
@@ -85,6 +87,13 @@ class Spoofing(Scenario[SpoofingParams]):
     @property
     def _response_shape(self) -> tuple[int, int]:
         return self.params.antennas, self._measured.subcarriers if self._measured else SUBCARRIERS
+
+    @classmethod
+    def exported_rows(cls, folder: Path, phase: Phase) -> Any:
+        from netduel.ns3_scenarios.spoofing.frame_rows import frame_rows  # pyarrow is slow to load
+
+        path = folder / f"{phase.file_stem(None)}-frames.npy"
+        return frame_rows(path, phase.name) if path.is_file() else None
 
     def check_inputs(self) -> None:
         p = self.params

@@ -39,7 +39,7 @@ class Wifi(Scenario[WifiParams]):
     version = 1
     Params = WifiParams
     unit = "steps"
-    steps = 6_000
+    steps = 10_000
     eval_steps = 600
     asks_once_per_unit = True
     headline = ("goodput_mbps", "mean_delay_s", "fairness", "destroyed_mbit_per_j")
@@ -91,6 +91,7 @@ class Wifi(Scenario[WifiParams]):
         return super().program_settings() | {
             "manager_class": MANAGERS[p.manager],
             "jamming_kinds": np.array(p.jamming_kinds(), float),
+            "kind_names": SCRIPTS,
             "first_kind": SCRIPTS.index(p.jammer) if p.jammer in SCRIPTS else 0,
             "jammer": p.jammer if p.jammer_budget_mw else "none",
         }

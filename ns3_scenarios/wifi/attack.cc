@@ -18,6 +18,7 @@ WifiAttack::WifiAttack(netduel::Episode& episode,
       m_width(episode.Get<uint32_t>("jammed")),
       m_changeEvery(episode.Get<uint64_t>("change_every")),
       m_kinds(episode.GetSettings().GetList<double>("jamming_kinds")),
+      m_kindNames(episode.GetSettings().GetList<std::string>("kind_names")),
       m_kind(episode.Get<uint32_t>("first_kind")),
       m_toldChannel(episode.AddAction<uint32_t>("jammer_channel")),
       m_toldKind(episode.AddAction<uint32_t>("jammer_kind")),
@@ -83,6 +84,16 @@ WifiAttack::EndStep()
     *m_heard = m_jammer->GetHeardTime().GetSeconds();
     const double spent = m_jammer->GetEnergy();
     *m_spent = spent - std::exchange(m_spentBefore, spent);
+}
+
+std::optional<std::string>
+WifiAttack::GetJamming() const
+{
+    if (!*m_onChannel)
+    {
+        return {};
+    }
+    return m_script == "agent" ? m_script : m_kindNames.at(m_kind);
 }
 
 } // namespace ns3

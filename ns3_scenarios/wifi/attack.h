@@ -19,6 +19,8 @@ class WifiAttack
 
     void BeginStep(uint64_t step);
     void EndStep();
+    /// The kind of jamming that has reached the network's channel in this step, if any has.
+    std::optional<std::string> GetJamming() const;
 
   private:
     uint32_t ChooseKind(uint64_t step);
@@ -30,6 +32,7 @@ class WifiAttack
     const uint64_t m_changeEvery;
     /// For each kind of jamming: whether frames trigger it, its dBm, and a burst's seconds.
     const std::vector<double> m_kinds;
+    const std::vector<std::string> m_kindNames;
     const Ptr<Jammer> m_jammer{CreateObject<Jammer>()};
     const Ptr<UniformRandomVariable> m_random{CreateObject<UniformRandomVariable>()};
     uint32_t m_kind;

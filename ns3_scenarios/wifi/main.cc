@@ -1,6 +1,7 @@
 // Stations send to an access point under a jammer. In each step they keep one channel.
 
 #include "attack.h"
+#include "features.h"
 #include "layout.h"
 #include "ns3_scenarios/models/wifi-cell/wifi-monitor.h"
 #include "traffic.h"
@@ -59,6 +60,7 @@ class Wifi
     WifiMonitor m_monitor{*m_cell};
     WifiTraffic m_traffic{m_episode, *m_cell, m_recording};
     WifiAttack m_attack{m_episode, *m_cell, m_nodes.Get(m_nodes.GetN() - 1), m_recording};
+    std::optional<WifiFeatures> m_features;
 
     netduel::Array<uint32_t> m_channel{m_episode.AddAction<uint32_t>("channel")};
     netduel::Array<uint32_t> m_rate{m_episode.AddAction<uint32_t>("rate")};
@@ -86,6 +88,7 @@ Wifi::Wifi(netduel::Episode& episode)
     if (m_recording)
     {
         m_cell->EnablePcap(episode.GetOutputPath(".pcap"));
+        m_features.emplace(*m_cell, m_recording);
     }
 }
 
@@ -105,6 +108,10 @@ Wifi::WarmUp()
     RunFor(MilliSeconds(100));
     m_traffic.StartCounting();
     Report();
+    if (m_features)
+    {
+        m_features->Begin();
+    }
 }
 
 void
@@ -131,6 +138,10 @@ Wifi::Run()
         m_attack.BeginStep(step);
         RunFor(stepTime);
         m_attack.EndStep();
+        if (m_features)
+        {
+            m_features->EndStep(m_attack.GetJamming());
+        }
         Report();
         *m_usedRate = m_choosesRate ? *m_rate : NAN;
     }

@@ -9,7 +9,7 @@ _GOODPUT: dict[str, Any] = {
     "metric": "goodput_mbps",
     "floor": "minstrel",
     "ceiling": 51.7,
-    "steps": 6_000,
+    "steps": 10_000,
     "eval_steps": 600,
     "seeds": 5,
 }

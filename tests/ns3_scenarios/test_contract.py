@@ -118,7 +118,7 @@ def test_every_preset_is_valid(name):
     for agent, preset in registry.presets(name).items():
         for role in filter(preset.playing, ROLES):
             # Only routing on demand has route requests to flood.
-            target = {"defender": "aodv"} if agent == "flooding" else {}
+            target = {"defender": "aodv"} if (name, agent) == ("routing", "flooding") else {}
             assert resolve(name, Request(target | {role: agent})).agents[role].use == agent
 
 

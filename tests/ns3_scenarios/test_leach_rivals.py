@@ -1,5 +1,6 @@
 """SEP, DEEC, HEED and PEGASIS by their frames, and against a reduced model's lifetimes."""
 
+import math
 from collections import Counter
 
 import numpy as np
@@ -67,7 +68,7 @@ def test_heeds_heads_are_apart_and_cover_every_node(rounds):
     nodes, frames = rounds("heed", 30, **CENTRAL | {"head_share": 0.05})
     xy = nodes[["x", "y"]].to_numpy()
     near = np.linalg.norm(xy[:, None] - xy, axis=2) <= 25
-    ties = 0
+    ties = by_chance = 0
     for own in frames:
         times = {f.sender: f.time for f in own if f.type == ADVERTISE}
         assert near[:, [*times]].any(axis=1).all()
@@ -79,7 +80,8 @@ def test_heeds_heads_are_apart_and_cover_every_node(rounds):
             met = sum(abs(f.time - first) < 1e-3 for f in own) > 1
             assert second - first < 0.015 or met
         ties += len(pairs)
-    assert ties < 0.1 * sum(len(senders(own, ADVERTISE)) for own in frames)
+        by_chance += math.comb(len(times), 2) * near[np.triu_indices(len(xy), 1)].mean()
+    assert ties < by_chance / 4
 
 
 def test_pegasis_merges_along_a_nearest_neighbour_chain_to_a_leader_that_moves_on(rounds):

@@ -196,9 +196,9 @@ def test_the_capture_and_the_fates_agree_with_the_metrics(cell):
     command = ["tshark", "-r", out / "eval.pcap", "-Y", "llc", "-T", "fields", *fields]
     rows = [line.split() for line in subprocess.check_output(command, text=True).splitlines()]
     assert {row[2] for row in rows} == {"3", "7"}  # the warm-up has MCS 3
-    assert len({(*row[:2],) for row in rows}) == approx(
-        (packets.fate == "delivered").sum(), rel=0.05
-    )
+    # At the end, the access point may still hold a block of 64 for each station, to reorder it.
+    held = len({(*row[:2],) for row in rows}) - (packets.fate == "delivered").sum()
+    assert 0 <= held <= 4 * 64
 
 
 def test_robust_flees_where_it_can_and_slows_down_where_it_cannot(cell):

@@ -57,7 +57,7 @@ def run_locally(
     workers = supervise(functools.partial(compute, out), tasks, progress, at_once)
     with contextlib.closing(workers):
         for worker in workers:
-            record_failure(out, worker.task, worker.cause or _ending(worker))
+            record_failure(out, worker.task, cause_of(worker))
 
 
 def supervise(
@@ -117,7 +117,10 @@ def _stop(workers: Sequence[Worker], grace_s: float) -> None:
         processes.end(families)
 
 
-def _ending(worker: Worker) -> str:
+def cause_of(worker: Worker) -> str:
+    """Why the worker left no result, if it left none."""
+    if worker.cause:
+        return worker.cause
     code = worker.process.exitcode or 0
     hint = " The system does that when memory runs out." if code == -signal.SIGKILL else ""
     return f"The run's process {describe_exit(code)}.{hint}"

@@ -8,6 +8,7 @@ from pathlib import Path
 from netduel.experiments import provenance
 from netduel.experiments.execution import RunOptions, execute
 from netduel.experiments.jobs import PlanOptions
+from netduel.experiments.monitor import Progress
 from netduel.interface import Phase, UserError
 from netduel.store import inputs
 from netduel.store.files import TENSORBOARD
@@ -33,8 +34,8 @@ Executor = Callable[[Path, Sequence[Task], Report], None]
 """Leaves a result or a failure for each task, and reports how many are done as it goes."""
 
 
-def compute(out: Path, task: Task, report: Report) -> None:
-    """`report` is told the share that is done."""
+def as_share(task: Task, report: Report) -> Progress:
+    """From the progress of a phase to the share of the whole run that is done."""
     phases = task.spec.phases
     total = sum(phase.length for phase in phases)
 
@@ -44,13 +45,20 @@ def compute(out: Path, task: Task, report: Report) -> None:
         earlier = sum(other.length for other in phases[: phases.index(phase)])
         return report((earlier + done) / total, status and f"{task.folder}: {status}")
 
+    return progress
+
+
+def compute(out: Path, task: Task, report: Report) -> None:
+    """`report` is told the share that is done."""
+
     def accept(spec: RunSpec) -> None:
         _refuse_newer_files(task, spec)
         inputs.keep_inputs(out, spec)
 
     curves = out / TENSORBOARD / task.folder if task.options.tensorboard else None
-    options = RunOptions(False, task.options.timeout_s, (), task.options.checkpoint_s, curves)
-    execute(task.spec, out / task.folder, progress, options, accept)
+    own = task.options
+    options = RunOptions(own.pcap, own.timeout_s, (), own.checkpoint_s, curves)
+    execute(task.spec, out / task.folder, as_share(task, report), options, accept)
 
 
 def _refuse_newer_files(task: Task, spec: RunSpec) -> None:

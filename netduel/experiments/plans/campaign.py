@@ -30,7 +30,9 @@ class Campaign:
     ) -> None:
         self.text, self.file = text, parse(text)
         file = self.file
-        self.options = PlanOptions(file.timeout_s, file.checkpoint_s, file.tensorboard, file.slurm)
+        self.options = PlanOptions(
+            file.timeout_s, file.checkpoint_s, file.tensorboard, file.slurm, file.pcap
+        )
         self._sources: dict[str, list[Run]] = {}
         self.resolver = Resolver(self.file.scenario, locate, given)
         self._objective = tuning.objective(self.resolver.scenario.kind, self.file.tuning)

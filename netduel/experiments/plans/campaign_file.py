@@ -48,6 +48,7 @@ class CampaignFile(Settings):
     timeout_s: float = Field(DEFAULT_TIMEOUT_S, gt=0)
     checkpoint_s: float = Field(DEFAULT_CHECKPOINT_S, gt=0)
     tensorboard: bool = False
+    pcap: bool = False
     init_from: str | None = None
     episode_steps: int | None = None
     vary_layout: bool = False

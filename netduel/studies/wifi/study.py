@@ -66,8 +66,7 @@ def _goodput(results: Results, ax: Axes) -> None:
 
 def _learning(results: Results, ax: Axes) -> None:
     rows = _rows(results, "changing")
-    curves = results.curves(rows[rows.steps > 0])
-    figures.plot_curves(curves[curves.phase == "train"], "defender.reward", ax)
+    figures.plot_curves(results.curves(rows[rows.steps > 0]), "defender.reward", ax)
 
 
 _USUAL, _HARD = "Against `changing`", "In the task `hard`"

@@ -143,6 +143,12 @@ GeoBeaconing::SetPositionError(const Vector& error)
 }
 
 Vector
+GeoBeaconing::GetPositionError() const
+{
+    return m_positionError;
+}
+
+Vector
 GeoBeaconing::GetPosition() const
 {
     return GeoPosition(m_mobility->GetPosition()).Get();

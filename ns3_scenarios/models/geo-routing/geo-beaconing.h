@@ -32,6 +32,7 @@ class GeoBeaconing : public Object
     void Forget(uint32_t node);
     /** Added to the position in its beacons, for a faulty or a lying node. */
     void SetPositionError(const Vector& error);
+    Vector GetPositionError() const;
 
     /** Rounded as in a beacon, so that all nodes draw the same graph. */
     Vector GetPosition() const;

@@ -42,7 +42,7 @@ HeedSetUp::Begin(bool elected)
     }
     else
     {
-        ScheduleIteration(0);
+        ScheduleIteration(0, 0);
     }
     m_sensor.After(m_timetable.advertising, [this] {
         if (m_leading)
@@ -56,12 +56,13 @@ HeedSetUp::Begin(bool elected)
     });
 }
 
-/// Each sensor decides at a moment of its own, so that it has heard most of those before it.
+/// Each sensor decides at a moment of its own, so that it has heard most of those before it. The
+/// moment may lie in any iteration from `earliest` on.
 void
-HeedSetUp::ScheduleIteration(uint32_t iteration)
+HeedSetUp::ScheduleIteration(uint32_t iteration, uint32_t earliest)
 {
-    const double startMs = iteration * LeachTimetable::HEED_ITERATION_MS;
-    const Time due = DrawTime(startMs + 1, startMs + 0.8 * LeachTimetable::HEED_ITERATION_MS);
+    constexpr double MS = LeachTimetable::HEED_ITERATION_MS;
+    const Time due = DrawTime(earliest * MS + 1, (iteration + 0.8) * MS);
     m_sensor.After(m_roundStart + due - Simulator::Now(), [=, this] { Iterate(iteration); });
 }
 
@@ -86,7 +87,7 @@ HeedSetUp::Iterate(uint32_t iteration)
                       {LeachFrame::VOLUNTEER, 0, m_cost},
                       SensorRadio::Access::CSMA);
     }
-    ScheduleIteration(m_chance >= 1 ? LAST : iteration + 1);
+    ScheduleIteration(m_chance >= 1 ? LAST : iteration + 1, iteration + 1);
     m_chance *= 2;
 }
 

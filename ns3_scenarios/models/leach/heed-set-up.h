@@ -26,7 +26,7 @@ class HeedSetUp : public LeachDistributedSetUp
   private:
     using Offer = std::pair<uint16_t, LeachId>; ///< The cost, and who has it
 
-    void ScheduleIteration(uint32_t iteration);
+    void ScheduleIteration(uint32_t iteration, uint32_t earliest);
     void Iterate(uint32_t iteration);
     void BecomeHead(uint16_t cost);
     std::optional<double> Rate(LeachId head, const LeachFrame& advertisement) override;

@@ -49,7 +49,11 @@ LeachAttack::GetTypeId()
                           "The power of those advertisements, in dBm. Honest ones have 0.",
                           IntegerValue(10),
                           MakeIntegerAccessor(&LeachAttack::m_floodPowerDbm),
-                          MakeIntegerChecker<int>(0, 30));
+                          MakeIntegerChecker<int>(0, 30))
+            .AddTraceSource("Act",
+                            "The sensor drops data, floods, or sends a false schedule.",
+                            MakeTraceSourceAccessor(&LeachAttack::m_actTrace),
+                            "ns3::LeachAttack::ActCallback");
     return tid;
 }
 
@@ -73,27 +77,26 @@ LeachAttack::IsActive() const
 }
 
 bool
-LeachAttack::Does(Kind kind) const
+LeachAttack::Commits(Kind kind)
 {
-    return m_active && m_kind == kind;
-}
-
-bool
-LeachAttack::Drops()
-{
-    return Does(GREY_HOLE) && m_random->GetValue() < m_dropRate;
+    if (!m_active || m_kind != kind || (kind == GREY_HOLE && m_random->GetValue() >= m_dropRate))
+    {
+        return false;
+    }
+    m_actTrace();
+    return true;
 }
 
 uint32_t
 LeachAttack::GetAdvertisements() const
 {
-    return Does(FLOODING) ? m_advertisements : 1;
+    return m_advertisements;
 }
 
 int
 LeachAttack::GetAdvertisingPower() const
 {
-    return Does(FLOODING) ? m_floodPowerDbm : 0;
+    return m_floodPowerDbm;
 }
 
 } // namespace ns3

@@ -3,6 +3,7 @@
 
 #include "ns3/object.h"
 #include "ns3/random-variable-stream.h"
+#include "ns3/traced-callback.h"
 
 namespace ns3
 {
@@ -27,16 +28,16 @@ class LeachAttack : public Object
         SCHEDULING, ///< Gives all of its members the same slots
     };
 
+    using ActCallback = void (*)();
+
     static TypeId GetTypeId();
     int64_t AssignStreams(int64_t stream);
 
     /// Draws whether it attacks in the round that begins.
     void BeginRound();
     bool IsActive() const;
-    /// Whether it attacks in this round, and in this way.
-    bool Does(Kind kind) const;
-    /// Draws whether a grey hole drops one message.
-    bool Drops();
+    /// Asked where the sensor could do this kind of harm. Answers whether it does, and traces that.
+    bool Commits(Kind kind);
 
     uint32_t GetAdvertisements() const;
     int GetAdvertisingPower() const;
@@ -48,6 +49,7 @@ class LeachAttack : public Object
     uint32_t m_advertisements;
     int m_floodPowerDbm;
     bool m_active{false};
+    TracedCallback<> m_actTrace;
     Ptr<UniformRandomVariable> m_random{CreateObject<UniformRandomVariable>()};
 };
 

@@ -278,9 +278,9 @@ LeachSensor::NoteLead()
 }
 
 bool
-LeachSensor::Does(LeachAttack::Kind attack) const
+LeachSensor::Commits(LeachAttack::Kind attack)
 {
-    return m_attack && m_attack->Does(attack);
+    return m_attack && m_attack->Commits(attack);
 }
 
 double

@@ -87,7 +87,8 @@ class LeachSensor : public Application
     void Assign(const LeachAssignment& assignment);
     /// Counts this round as one of its turns as head.
     void NoteLead();
-    bool Does(LeachAttack::Kind attack) const;
+    /// As LeachAttack::Commits, and false for an honest sensor.
+    bool Commits(LeachAttack::Kind attack);
     /// Uniform between 0 and 1.
     double DrawElection();
     double DrawTiming(double from, double to);

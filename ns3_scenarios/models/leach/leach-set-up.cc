@@ -67,13 +67,13 @@ LeachDistributedSetUp::Lead()
 void
 LeachDistributedSetUp::Advertise(uint16_t cost)
 {
-    const auto attack = m_sensor.GetAttack();
-    for (uint32_t left = attack ? attack->GetAdvertisements() : 1; left > 0; --left)
+    const auto flood = m_sensor.Commits(LeachAttack::FLOODING) ? m_sensor.GetAttack() : nullptr;
+    for (uint32_t left = flood ? flood->GetAdvertisements() : 1; left > 0; --left)
     {
         m_sensor.Send(LEACH_EVERYONE,
                       {LeachFrame::ADVERTISE, 0, cost},
                       SensorRadio::Access::CSMA,
-                      attack ? attack->GetAdvertisingPower() : 0);
+                      flood ? flood->GetAdvertisingPower() : 0);
     }
 }
 
@@ -114,7 +114,7 @@ LeachDistributedSetUp::Announce(uint32_t rank, uint32_t heads)
     const std::vector<LeachId> members(m_members.begin(), m_members.end());
     const auto cluster = m_timetable.AssignHead(rank, heads, members);
     m_sensor.Assign(cluster);
-    const bool shared = m_sensor.Does(LeachAttack::SCHEDULING);
+    const bool shared = !members.empty() && m_sensor.Commits(LeachAttack::SCHEDULING);
     // Each frame stands alone, so a member needs only the one that names it.
     uint16_t slot = cluster.listenSlot;
     for (std::size_t next = 0; next < members.size();)

@@ -104,7 +104,7 @@ void
 LeachSteadyState::SendAggregate()
 {
     NS_LOG_INFO("The aggregate of head " << m_sensor.m_id << " is due");
-    if (m_sensor.Does(LeachAttack::BLACK_HOLE))
+    if (m_sensor.Commits(LeachAttack::BLACK_HOLE))
     {
         NoteFates(LeachFate::DROPPED);
         m_sensor.m_radio->Sleep();
@@ -213,7 +213,7 @@ LeachSteadyState::Collect(LeachId member, const LeachFrame& frame, Ptr<Packet> p
         m_network.NoteFate(tag.readings.front(), LeachFate::REJECTED);
         return;
     }
-    const bool drops = m_sensor.m_attack && m_sensor.m_attack->Drops();
+    const bool drops = m_sensor.Commits(LeachAttack::GREY_HOLE);
     for (const auto& reading : tag.readings)
     {
         m_network.NoteFate(reading, LeachFate::HEAD_DIED);

@@ -71,6 +71,7 @@ BlackHole::Intercept(Ptr<const Packet> packet, const Ipv4Header& header)
     if (isNew && (entry->second = m_attackRandom->GetValue() < m_strength))
     {
         NS_LOG_INFO("Tells " << request->origin << " of a route to " << request->target);
+        m_forgeTrace();
         forger.SendReply(*request, m_sequenceLead);
     }
     return entry->second;
@@ -92,6 +93,7 @@ BlackHole::Announce()
         }
     }
     NS_LOG_INFO("Claims " << claimed.size() << " neighbours");
+    m_forgeTrace();
     const bool isOlsr = bool(FindInNode<olsr::RoutingProtocol>());
     isOlsr ? forger.SendOlsrHello(claimed, m_announcements++) : forger.SendDsdvUpdate(claimed);
     // About as often as the protocols' own messages.

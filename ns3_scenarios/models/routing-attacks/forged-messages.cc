@@ -5,7 +5,6 @@
 #include "ns3/dsr-routing.h"
 #include "ns3/ipv4-route.h"
 #include "ns3/olsr-header.h"
-#include "ns3/udp-header.h"
 #include "ns3/udp-l4-protocol.h"
 
 namespace ns3
@@ -14,47 +13,10 @@ namespace ns3
 namespace
 {
 
-constexpr uint16_t AODV_PORT = 654;
-constexpr uint16_t OLSR_PORT = 698;
-constexpr uint16_t DSDV_PORT = 269;
 constexpr uint8_t FLOOD_TTL = 35; // AODV's NetDiameter
-constexpr uint8_t DSR_CONTROL = 1;
-constexpr uint8_t DSR_FIXED_BYTES = 8;
 constexpr uint8_t OLSR_SYMMETRIC_NEIGHBOUR = 0b0110;
 /// Keeps a datagram within one frame.
 constexpr std::size_t MOST_ENTRIES = 150;
-
-/** What follows the UDP header, or null if the packet is not for this port. */
-Ptr<Packet>
-ReadUdp(Ptr<const Packet> packet, const Ipv4Header& header, uint16_t port)
-{
-    UdpHeader udp;
-    if (header.GetProtocol() != UdpL4Protocol::PROT_NUMBER || header.GetFragmentOffset() != 0 ||
-        !header.IsLastFragment() || !packet->PeekHeader(udp) || udp.GetDestinationPort() != port)
-    {
-        return nullptr;
-    }
-    const uint32_t start = udp.GetSerializedSize();
-    return packet->CreateFragment(start, packet->GetSize() - start);
-}
-
-std::optional<RouteRequest>
-ReadDsrRequest(Ptr<const Packet> packet)
-{
-    std::array<uint8_t, DSR_FIXED_BYTES + 2> start{};
-    packet->CopyData(start.data(), start.size());
-    dsr::DsrOptionRreqHeader rreq;
-    if (start[1] != DSR_CONTROL || start[DSR_FIXED_BYTES] != rreq.GetType())
-    {
-        return {};
-    }
-    const auto option = packet->Copy();
-    option->RemoveAtStart(DSR_FIXED_BYTES);
-    rreq.SetNumberAddress((start.back() - 6) / 4); // from the option's length
-    option->PeekHeader(rreq);
-    const auto route = rreq.GetNodesAddresses();
-    return RouteRequest{route.front(), rreq.GetTarget(), rreq.GetId(), route.back(), 0, 0, route};
-}
 
 Ptr<Packet>
 MakeDsrPacket(const dsr::DsrOptionHeader& option, uint32_t node)
@@ -80,43 +42,6 @@ SetTtl(Ptr<Packet> packet, uint8_t ttl)
 }
 
 } // namespace
-
-std::optional<RouteRequest>
-ReadRouteRequest(Ptr<const Packet> packet, const Ipv4Header& header)
-{
-    if (header.GetProtocol() == dsr::DsrRouting::PROT_NUMBER)
-    {
-        return ReadDsrRequest(packet);
-    }
-    const auto message = ReadUdp(packet, header, AODV_PORT);
-    aodv::TypeHeader type;
-    if (!message || !message->RemoveHeader(type) || type.Get() != aodv::AODVTYPE_RREQ)
-    {
-        return {};
-    }
-    aodv::RreqHeader rreq;
-    message->PeekHeader(rreq);
-    return RouteRequest{rreq.GetOrigin(),
-                        rreq.GetDst(),
-                        rreq.GetId(),
-                        header.GetSource(),
-                        rreq.GetHopCount(),
-                        rreq.GetDstSeqno(),
-                        {}};
-}
-
-std::map<Ipv4Address, uint32_t>
-ReadDsdvUpdate(Ptr<const Packet> packet, const Ipv4Header& header)
-{
-    std::map<Ipv4Address, uint32_t> heard;
-    const auto update = ReadUdp(packet, header, DSDV_PORT);
-    for (dsdv::DsdvHeader entry; update && update->GetSize() >= entry.GetSerializedSize();)
-    {
-        update->RemoveHeader(entry);
-        heard[entry.GetDst()] = entry.GetDstSeqno();
-    }
-    return heard;
-}
 
 Forger::Forger(Ptr<Node> node)
     : m_node(node),

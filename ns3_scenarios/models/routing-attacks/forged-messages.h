@@ -1,36 +1,15 @@
-// Reads and forges the messages of ns-3's routing protocols, from outside those protocols.
+// Forges the messages of ns-3's routing protocols, from outside those protocols.
 
 #ifndef NETDUEL_FORGED_MESSAGES_H
 #define NETDUEL_FORGED_MESSAGES_H
 
-#include "ns3/ipv4-header.h"
+#include "routing-messages.h"
+
 #include "ns3/ipv4.h"
 #include "ns3/node.h"
-#include "ns3/packet.h"
-
-#include <map>
-#include <optional>
-#include <vector>
 
 namespace ns3
 {
-
-/** Of AODV or of DSR. */
-struct RouteRequest
-{
-    Ipv4Address origin;
-    Ipv4Address target;
-    uint32_t id;
-    Ipv4Address previousHop;
-    uint32_t hops{0};               ///< AODV only
-    uint32_t sequenceNumber{0};     ///< AODV only: the target's, as last known
-    std::vector<Ipv4Address> route; ///< DSR only: from the origin to the previous hop
-};
-
-/** The packet is the payload that follows the IP header. */
-std::optional<RouteRequest> ReadRouteRequest(Ptr<const Packet> packet, const Ipv4Header& header);
-/** Each destination's sequence number. Nothing for another kind of packet. */
-std::map<Ipv4Address, uint32_t> ReadDsdvUpdate(Ptr<const Packet> packet, const Ipv4Header& header);
 
 /** Sends from a node's first interface, past its routing table. */
 class Forger

@@ -28,7 +28,11 @@ GreyHole::GetTypeId()
                                           "How long the node keeps each of the other packets back.",
                                           TimeValue(Time()),
                                           MakeTimeAccessor(&GreyHole::m_hold),
-                                          MakeTimeChecker(Time()));
+                                          MakeTimeChecker(Time()))
+                            .AddTraceSource("Forge",
+                                            "The node sends a forged control message.",
+                                            MakeTraceSourceAccessor(&GreyHole::m_forgeTrace),
+                                            "ns3::GreyHole::ForgeCallback");
     return tid;
 }
 

@@ -15,6 +15,8 @@ namespace ns3
 class GreyHole : public MisbehavingRelay
 {
   public:
+    using ForgeCallback = void (*)();
+
     static TypeId GetTypeId();
 
     double GetForwardingProbability() const override;
@@ -24,6 +26,7 @@ class GreyHole : public MisbehavingRelay
     Time GetHold() const override;
 
     double m_strength;
+    TracedCallback<> m_forgeTrace;
     /// For an attack's own draws, so that they do not shift those of the dropping.
     Ptr<UniformRandomVariable> m_attackRandom{CreateObject<UniformRandomVariable>()};
 

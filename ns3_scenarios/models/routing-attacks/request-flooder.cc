@@ -49,6 +49,7 @@ RequestFlooder::ScheduleRequest()
     const double seconds = m_attackRandom->GetValue(0.5, 1.5) / (m_strength * m_rate);
     Simulator::Schedule(Seconds(seconds), [this] {
         NS_LOG_INFO("Sends request " << m_sent);
+        m_forgeTrace();
         Forger(FindInNode<Node>()).SendRequest(FIRST_FLOOD_ID + m_sent++);
         ScheduleRequest();
     });

@@ -12,7 +12,22 @@ namespace ns3
 using netduel::Connect;
 
 WifiMonitor::WifiMonitor(const WifiCell& cell)
-    : m_phy(cell.GetAccessPoint()->GetPhy())
+    : WifiMonitor(cell.GetAccessPoint()->GetPhy())
+{
+    for (uint32_t station = 0; station < cell.GetNStations(); ++station)
+    {
+        CountFramesOf(cell.GetStation(station));
+    }
+}
+
+WifiMonitor::WifiMonitor(Ptr<WifiNetDevice> radio)
+    : WifiMonitor(radio->GetPhy())
+{
+    CountFramesOf(radio);
+}
+
+WifiMonitor::WifiMonitor(Ptr<WifiPhy> phy)
+    : m_phy(phy)
 {
     Connect<Time, Time, WifiPhyState>(m_phy->GetState(),
                                       "State",
@@ -23,26 +38,25 @@ WifiMonitor::WifiMonitor(const WifiCell& cell)
         m_phy,
         "MonitorSnifferRx",
         [this](auto, auto, const auto&, auto, SignalNoiseDbm levels, auto) {
-            ++m_decoded;
+            ++m_report.decoded;
             m_signalSum += levels.signal;
             m_noiseSum += levels.noise;
         });
-    for (uint32_t station = 0; station < cell.GetNStations(); ++station)
-    {
-        const auto device = cell.GetStation(station);
-        Connect<WifiConstPsduMap, WifiTxVector, double>(
-            device->GetPhy(),
-            "PhyTxPsduBegin",
-            [this](const WifiConstPsduMap& psdus, const auto&, auto) {
-                const auto& psdu = *psdus.begin()->second;
-                m_report.sent += psdu.GetHeader(0).HasData() ? psdu.GetNMpdus() : 0;
-            });
-        Connect<Ptr<const WifiMpdu>>(device->GetMac(),
-                                     "AckedMpdu",
-                                     [this](Ptr<const WifiMpdu> mpdu) {
-                                         m_report.acknowledged += mpdu->GetHeader().HasData();
-                                     });
-    }
+}
+
+void
+WifiMonitor::CountFramesOf(Ptr<WifiNetDevice> sender)
+{
+    Connect<WifiConstPsduMap, WifiTxVector, double>(
+        sender->GetPhy(),
+        "PhyTxPsduBegin",
+        [this](const WifiConstPsduMap& psdus, const auto&, auto) {
+            const auto& psdu = *psdus.begin()->second;
+            m_report.sent += psdu.GetHeader(0).HasData() ? psdu.GetNMpdus() : 0;
+        });
+    Connect<Ptr<const WifiMpdu>>(sender->GetMac(), "AckedMpdu", [this](Ptr<const WifiMpdu> mpdu) {
+        m_report.acknowledged += mpdu->GetHeader().HasData();
+    });
 }
 
 void
@@ -72,7 +86,7 @@ WifiMonitor::TakeReport()
     {
         *share = seconds > 0 ? std::clamp(*share / seconds, 0.0, 1.0) : 0;
     }
-    if (const uint32_t decoded = std::exchange(m_decoded, 0))
+    if (const uint32_t decoded = report.decoded)
     {
         report.signalDbm = std::exchange(m_signalSum, 0) / decoded;
         report.noiseDbm = std::exchange(m_noiseSum, 0) / decoded;

@@ -1,20 +1,24 @@
-"""Gives a run's recording, and plays its `eval` phase again if it has none."""
+"""Plays phases of a stored run again, to record them, and checks that they give its results."""
 
 import contextlib
 import dataclasses
 import math
 import shutil
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from netduel.experiments import provenance
 from netduel.experiments.execution import RunOptions, execute
+from netduel.experiments.loading import load_scenario
 from netduel.experiments.monitor import Progress
+from netduel.experiments.parameters import described
 from netduel.experiments.plans.evaluation import plan_evaluation
 from netduel.interface import UserError
 from netduel.store.packets import is_recorded
 from netduel.store.record import Run
+from netduel.store.spec import RunSpec
 from netduel.store.staging import PARTIAL
 
 
@@ -48,9 +52,28 @@ def recorded_again(
                 f"The scenario '{spec.scenario_use}' records no packets or events, so there is "
                 "nothing to replay. docs/replay.md shows how to add them."
             )
-        yield folder, _difference(run, again, learned_later)
+        said = difference(run, again, "eval", learned_later)
+        yield folder, said and f"{said} A run made with --pcap replays exactly."
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def plan_exactly(
+    run: Run, phases: Collection[str], values: Mapping[str, Any], scenario: str | None
+) -> RunSpec:
+    """A run that repeats these phases, and `eval`. `values` are parameters that change no result.
+
+    If the agents were still learning then, it starts from the beginning.
+    """
+    saved, spec = run.spec, plan_evaluation(run, values=values, scenario=scenario)
+    places = [n for n, phase in enumerate(saved.phases) if phase.name in (*phases, "eval")]
+    if not any(phase.learn for phase in saved.phases[places[0] :]):
+        return dataclasses.replace(spec, phases=[saved.phases[place] for place in places])
+    agents = {
+        role: dataclasses.replace(agent, trained=saved.agents[role].trained)
+        for role, agent in spec.agents.items()
+    }
+    return dataclasses.replace(spec, agents=agents, phases=saved.phases[: places[-1] + 1])
 
 
 def _differ(old: float | None, new: float | None) -> bool:
@@ -58,10 +81,13 @@ def _differ(old: float | None, new: float | None) -> bool:
     return old != new if old is None or new is None else not math.isclose(old, new, rel_tol=1e-5)
 
 
-def _difference(run: Run, again: Run, learned: bool) -> str | None:
-    old, new = run.metrics["eval"], again.metrics["eval"]
-    names = [*run.spec.display.headline, *old]
-    name = next((name for name in names if name in new and _differ(old.get(name), new[name])), None)
+def difference(run: Run, again: Run, phase: str, learned: bool = False) -> str | None:
+    """How the repeated phase differs from the run's, and probably why. None if it does not."""
+    old, new = run.metrics[phase], again.metrics[phase]
+    scenario = described(load_scenario(again.spec.scenario_use).kind, again.spec.params)
+    of_other_phases = scenario.metrics_across_phases(run.metrics)
+    names = [n for n in (*run.spec.display.headline, *old) if n in new and n not in of_other_phases]
+    name = next((name for name in names if _differ(old.get(name), new[name])), None)
     if name is None:
         return None
 
@@ -80,6 +106,6 @@ def _difference(run: Run, again: Run, learned: bool) -> str | None:
         cause = "The software or the machine may differ, or the agent may not save all its state."
     here, there = ("undefined" if v is None else f"{v:.10g}" for v in (new[name], old.get(name)))
     return (
-        f"Playing eval again did not give the run's numbers: {name} is {here} here and {there} in "
-        f"run.json. {cause} A run made with --pcap replays exactly."
+        f"Playing {phase} again did not give the run's numbers: {name} is {here} here and {there} "
+        f"in run.json. {cause}"
     )

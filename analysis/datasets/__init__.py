@@ -1,0 +1,1 @@
+"""Labelled data sets: their parts, their files and their README."""
