@@ -69,6 +69,8 @@ def follow_readme(shell, folder, *options):
     fates = pd.read_parquet(first / "packets.parquet").query("phase == 'eval'").fate
     assert (fates == "delivered").mean() == netduel.load_runs(first).delivery_rate[0]
     assert netduel.read_trace(first / "eval.pcap").size
+    lost = pd.read_parquet(first.parent / "data/all/features.parquet").lost
+    assert lost.sum() == (fates == "lost").sum() and len(lost) == len(fates) / 20
 
 
 def test_a_project_can_use_lte(shell, tmp_path):
@@ -90,6 +92,10 @@ def test_a_wifi_project_has_ip_traffic_and_a_jammer_that_an_agent_can_play(shell
     assert jammed < 0.9 * free
     fates = pd.read_parquet(tmp_path / "runs" / "free" / "packets.parquet").fate
     assert (fates == "delivered").sum() * 1400 * 8e-6 / 1.5 == pytest.approx(free)
+    shell("netduel dataset runs --out data", tmp_path)
+    loss = pd.read_parquet(tmp_path / "data/all/features.parquet").loss
+    means = loss.groupby(pd.read_parquet(tmp_path / "data/all/labels.parquet").label).mean()
+    assert means["jammed"] > 2 * means["normal"]
 
 
 def test_three_lines_add_a_black_hole_to_a_plain_aodv_program(shell, tmp_path):

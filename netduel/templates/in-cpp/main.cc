@@ -105,6 +105,9 @@ main()
         jammer->TraceConnectWithoutContext("Burst", jam);
     }
 
+    // What `netduel dataset` writes for a detector, with a row for every 20 slots.
+    recording.AddFeature("lost", recording.SUM, recording.NODE, "Frames that got no ACK.");
+
     const uint64_t length = episode.GetLength();
     for (uint64_t slot = 0; slot < length; ++slot)
     {
@@ -125,6 +128,12 @@ main()
         sender->GetMac()->McpsDataRequest(request, Create<Packet>(PAYLOAD_BYTES));
         RunFor(slotTime - MicroSeconds(250));
         recording.End(slot, acknowledged ? "delivered" : "lost");
+        recording.Observe(0, "lost", !acknowledged);
+        recording.Label(0, pattern);
+        if (slot % 20 == 19)
+        {
+            recording.EndWindow();
+        }
 
         std::ranges::fill(seen.All(), 0);
         seen[channel] = 1;

@@ -85,6 +85,9 @@ if pcap := recording.CreatePcap(ns.PcapHelper.DLT_IEEE802_15_4):
     jam = callback(lambda on: recording.Jam(2, on, slot_time), "uint32_t")
     jammer.TraceConnectWithoutContext("Burst", jam)
 
+# What `netduel dataset` writes for a detector, with a row for every 20 slots.
+recording.AddFeature("lost", recording.SUM, recording.NODE, "Frames that got no ACK.")
+
 for slot in range(episode.length):
     episode.exchange(slot)  # simulated time stands still while the agent decides
     channel = int(episode.action["channel"][0])
@@ -102,6 +105,10 @@ for slot in range(episode.length):
     sender.GetMac().McpsDataRequest(request, ns.Create[ns.Packet](PAYLOAD_BYTES))
     run_for(rest)
     recording.End(slot, "delivered" if acknowledged else "lost")
+    recording.Observe(0, "lost", not acknowledged)
+    recording.Label(0, params.jammer)
+    if slot % 20 == 19:
+        recording.EndWindow()
 
     seen = episode.observation["seen"][0]
     seen[:] = 0

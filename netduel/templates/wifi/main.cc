@@ -126,6 +126,10 @@ main()
         cell->EnablePcap(episode.GetOutputPath(".pcap"));
         netduel::Connect<uint32_t>(jammer, "Burst", [&](uint32_t on) {
             recording.Jam(jammersNode->GetId(), on, jammer->GetBurstLength());
+            if (on == cell->GetChannel())
+            {
+                recording.Label(accessPoint->GetId(), "jammed");
+            }
         });
     }
 
@@ -137,6 +141,10 @@ main()
         AddTraffic(accessPoint, address, stations, episode.Get<double>("load_mbps"), recording);
     recording.MonitorFlows();
     WifiMonitor monitor(*cell);
+    // What `netduel dataset` writes for a detector, with a row for every step.
+    recording.AddFeature("loss", recording.MEAN, recording.NODE, "The share of frames lost.");
+    recording.AddFeature("busy", recording.MEAN, recording.NODE, "The share of busy time.");
+    recording.BeginWindow();
 
     const uint64_t length = episode.GetLength();
     for (uint64_t step = 0; step < length; ++step)
@@ -160,6 +168,9 @@ main()
         *loss = report.sent ? std::max(0.0, 1 - 1.0 * report.acknowledged / report.sent) : 0;
         *busy = report.busy;
         *heard = std::min(1.0, jammer->GetHeardTime().GetSeconds() / stepTime.GetSeconds());
+        recording.Observe(accessPoint->GetId(), "loss", *loss);
+        recording.Observe(accessPoint->GetId(), "busy", *busy);
+        recording.EndWindow();
     }
     episode.Finish(length);
     Simulator::Destroy();
