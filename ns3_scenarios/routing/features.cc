@@ -78,6 +78,7 @@ Features::Declare()
     r.AddFeature("data_received", SUM, NODE, "Data packets that ended at the node.");
     r.AddFeature("data_to_forward", SUM, NEIGHBOURS, "Data packets that the node got to relay.");
     r.AddFeature("data_forwarded", SUM, NEIGHBOURS, "Data packets that the node sent for others.");
+    r.AddFeature("data_kept", SUM, NEIGHBOURS, "data_to_forward less data_forwarded.");
     r.AddFeature("data_overheard", SUM, NODE, "Decoded data frames that were for another node.");
     r.AddFeature("retries", SUM, NEIGHBOURS, "Frames sent again. No other count includes them.");
     r.AddFeature("neighbours", SUM, NODE, "Nodes of which the node decoded a frame.");
@@ -177,7 +178,9 @@ Features::OnFrameSent(uint32_t node, PacketPtr frame)
     }
     if (const auto data = m_data.find(frame->GetUid()); data != m_data.end())
     {
-        m_recording.Observe(node, data->second.source == node ? "data_sent" : "data_forwarded");
+        const bool isOwn = data->second.source == node;
+        m_recording.Observe(node, isOwn ? "data_sent" : "data_forwarded");
+        m_recording.Observe(node, "data_kept", isOwn ? 0 : -1);
         return;
     }
     LlcSnapHeader llc;
@@ -236,6 +239,7 @@ Features::OnPacketReceived(uint32_t node, PacketPtr packet)
     {
         const bool ends = data->second.destination == node;
         m_recording.Observe(node, ends ? "data_received" : "data_to_forward");
+        m_recording.Observe(node, "data_kept", !ends);
         return;
     }
     const auto payload = packet->Copy();

@@ -122,6 +122,7 @@ def test_a_node_is_labelled_just_in_the_windows_in_which_it_drops(record):
     truth = {((row.ended_s - 7) // 5, row.path[-1]) for row in dropped.itertuples()}
     labelled = rows[rows.label == "on-off"]
     assert {*zip(labelled.window, labelled.node, strict=True)} == {k for k in truth if k[0] < 8}
+    assert (rows.data_kept == rows.data_to_forward - rows.data_forwarded).all()
     assert 0 < len(labelled) < rows.is_attacker.sum() == 5 * 8
 
 
