@@ -59,7 +59,7 @@ def paper_style() -> Iterator[None]:
 
 
 def new_figure(panels: int = 1) -> tuple[Figure, Any]:
-    """One column wide; with several panels, two columns wide and up to three in a row."""
+    """A figure and its axes: one column wide, or for several panels two columns wide."""
     columns = 2 if panels == 4 else min(panels, 3)
     rows = -(-panels // columns)
     width, height = COLUMN_INCHES
@@ -72,12 +72,12 @@ def new_figure(panels: int = 1) -> tuple[Figure, Any]:
 
 
 def reserve(ax: Axes, width: float = 0, height: float = 0) -> None:
-    """`save` enlarges the figure until this panel has so many inches."""
+    """Makes `save` enlarge the figure until this panel has so many inches."""
     _reserved[ax] = width, height
 
 
 def save(figure: Figure, stem: Path) -> None:
-    """As PNG and PDF. The figure first grows if its labels would squeeze its panels."""
+    """Writes a figure as PNG and PDF. It first grows if its labels would squeeze its panels."""
     _make_room(figure)
     figure.align_ylabels()
     figure.savefig(f"{stem}.png")
@@ -105,7 +105,7 @@ def _make_room(figure: Figure) -> None:
 
 
 def as_text(text: object, width: int = 40) -> str:
-    """For matplotlib: in lines of about `width` letters, and never read as mathematics."""
+    """A label in lines of about `width` letters, which matplotlib never reads as mathematics."""
     lines = (
         textwrap.fill(line, max(1, width * len(line) // max(1, letters(line))))
         for line in str(text).splitlines()
@@ -120,7 +120,7 @@ def letters(text: str) -> int:
 
 
 def legend_options(styles: dict[str, dict[str, Any]], line_letters: int) -> dict[str, Any]:
-    """As many columns as fit into a line, in rows that are about equally full."""
+    """A legend's options, with as many columns as fit into a line, in equally full rows."""
     widths = [letters(name) + 7 for name in styles]
     fitting = [
         columns
@@ -139,7 +139,7 @@ def legend_options(styles: dict[str, dict[str, Any]], line_letters: int) -> dict
 
 
 def add_legend(ax: Axes, styles: dict[str, dict[str, Any]]) -> None:
-    """Above the axis, where it hides no data."""
+    """Puts a legend of these styles above the axis, where it hides no data."""
     if styles:
         options = legend_options(styles, 54)
         ax.legend(loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0.4, **options)

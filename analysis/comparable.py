@@ -40,16 +40,17 @@ class Entry:
 
     @property
     def identity(self) -> str:
+        """A few characters that are equal for two entries only if their runs may be pooled."""
         return digest_of_value([self.world, self.agent])[:12]
 
 
 def param_column(name: str, metrics: Collection[str]) -> str:
-    """A parameter gives way to a metric of its name, and to our own columns."""
+    """A parameter's column in tables. It has a prefix if a metric or netduel takes the name."""
     return PARAM + name if name in OWN_COLUMNS or name in metrics else name
 
 
 def entries_of(runs: Sequence[Run], evaluations: bool = False) -> list[Entry]:
-    """With `evaluations`, each setting of a run's [evaluate] table has an entry too."""
+    """An entry for each run. With `evaluations`, also for each of its further evaluations."""
     chosen = _chosen_params(runs)
     entries = [
         _entry(run, phase, chosen[run.spec.scenario.name])
@@ -67,7 +68,7 @@ def entries_of(runs: Sequence[Run], evaluations: bool = False) -> list[Entry]:
 
 
 def without_repeats(entries: Sequence[Entry]) -> tuple[list[Entry], dict[str, str]]:
-    """Also gives the reason for each run that is left out, by its name.
+    """The entries without repeated runs, and by its name the reason for each run left out.
 
     A run repeats another if their identities, their seeds and their results are all equal.
     """
@@ -247,4 +248,5 @@ def telling_apart(tables: Sequence[Table], is_minor: Callable[[str], bool]) -> l
 
 
 def describe(values: Mapping[str, Any], names: Iterable[str]) -> str:
+    """The named values as text, as in `users=2, channels=6`."""
     return ", ".join(f"{name}={spell(values.get(name))}" for name in names)

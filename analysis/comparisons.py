@@ -15,7 +15,7 @@ LEVEL = 0.05
 
 @dataclass(frozen=True)
 class Comparison:
-    """Of a first agent with a second. A number that the runs cannot give is NaN."""
+    """The test of a first agent against a second. A number that the runs cannot give is NaN."""
 
     difference: Estimate
     p: float
@@ -26,11 +26,12 @@ class Comparison:
 
     @property
     def is_significant(self) -> bool:
+        """Whether the difference holds at the 5% level, after Holm's correction."""
         return self.p_holm < LEVEL
 
 
 def holm(p_values: Sequence[float]) -> np.ndarray:
-    """Adjusted so that the chance of any false finding stays below the level. NaN is no test."""
+    """The p-values after Holm's correction for making all of these tests. NaN is no test."""
     p = np.asarray(p_values, float)
     order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
     adjusted = np.full(p.size, math.nan)
@@ -43,7 +44,7 @@ def compare(
     pairs: Iterable[tuple[str, str]],
     limits: stats.Limits = stats.UNLIMITED,
 ) -> dict[tuple[str, str], Comparison]:
-    """The pairs are one family of tests. `limits` are the metric's."""
+    """Tests each pair of agents, as one family of tests. `limits` are the metric's range."""
     gaps = {(a, b): stats.difference(samples[a], samples[b], limits) for a, b in pairs}
     p = [_p_value(gap) for gap in gaps.values()]
     return {

@@ -27,7 +27,7 @@ def style(look: int, variant: int = 0) -> dict[str, Any]:
 
 
 def styles(agents: Sequence[str], declared: Mapping[str, int]) -> dict[str, dict[str, Any]]:
-    """`dqn (hidden=8)` is a variant of `dqn`.
+    """Each agent's style for a line. `dqn (hidden=8)` is a variant of `dqn`.
 
     Without a declared look, an agent's follows from its name. If two names would share a colour,
     the later one in the alphabet takes the next that is free. Markers differ too, for greyscale.

@@ -13,6 +13,7 @@ MARKS = ("upper_bound", "given", "published")
 
 
 def marked(name: str, upper_bound: bool, given: Sequence[str] = (), published: str = "") -> str:
+    """An agent's name, followed by what it was given and by who published its result."""
     marks = ["upper bound"] if upper_bound else [f"given the {word}" for word in given]
     if published and f"published {published}" not in name:
         marks.append(f"published {published}")
@@ -20,7 +21,7 @@ def marked(name: str, upper_bound: bool, given: Sequence[str] = (), published: s
 
 
 def marked_rows(name: str, rows: "pd.DataFrame") -> str:
-    """For one agent's rows of `load_runs`, or of a table that has only some of its columns."""
+    """An agent's name with the marks that its rows of `load_runs` call for."""
 
     def words(column: str) -> list[str]:
         return [word for word in rows[column].dropna().unique() if word] if column in rows else []
@@ -29,5 +30,6 @@ def marked_rows(name: str, rows: "pd.DataFrame") -> str:
 
 
 def title_of(spec: RunSpec) -> str:
+    """A run's scenario, its marked agents and its seed, in one line."""
     agents = (marked(a.label, a.upper_bound, a.given) for a in spec.agents.values())
     return f"{spec.scenario.name}, {' against '.join(agents)}, seed {spec.seed}"

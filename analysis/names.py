@@ -24,7 +24,7 @@ _OWN_HEADERS = ("Agent", "Minus", "Runs", "Replications", "Failed", "Seeds", "Di
 
 
 def merged(displays: Iterable[Display], agents: Iterable[str]) -> dict[str, Any]:
-    """For `attrs["display"]` of some runs' rows. The first run's declarations come first."""
+    """What several runs declare about their display, as one table. Earlier runs win."""
     first, *others = displays
     display = asdict(first)
     for other in others:
@@ -37,7 +37,7 @@ def merged(displays: Iterable[Display], agents: Iterable[str]) -> dict[str, Any]
 
 
 def in_words(name: str) -> str:
-    """For a name that nothing is declared of: `max_speed_mps` is `Max speed (m/s)`."""
+    """The label of a name that nothing is declared of: `max_speed_mps` is `Max speed (m/s)`."""
     *words, last = name.split("_")
     return capitalised(
         " ".join([*words, f"({_UNITS[last]})" if words and last in _UNITS else last])
@@ -45,21 +45,25 @@ def in_words(name: str) -> str:
 
 
 def capitalised(text: str) -> str:
+    """The text with a capital first letter, and all others as they are."""
     return text[:1].upper() + text[1:]
 
 
 def with_minus(text: str) -> str:
-    """With true minus signs before its negative numbers."""
+    """The text with true minus signs before its negative numbers."""
     return re.sub(r"(?<![^\s\[(])-(?=\d)", "−", text)
 
 
 class Names:
+    """Looks labels, ranges and titles up in what some runs declare about their display."""
+
     def __init__(self, display: Mapping[str, Any]) -> None:
         self._display = display
         self.looks: Mapping[str, int] = display.get("looks", {})
 
     @classmethod
     def of(cls, rows: "pd.DataFrame") -> "Names":
+        """The names for rows of `load_runs` or `load_curves`."""
         return cls(rows.attrs.get("display", {}))
 
     def _declared(self, kind: str, name: str) -> Any:
@@ -69,13 +73,15 @@ class Names:
         return table.get(name, None if is_agents else table.get(name.rpartition(".")[2]))
 
     def range(self, metric: str) -> list[float | None] | None:
+        """A metric's lowest and highest possible value, if they are declared."""
         return self._declared("ranges", metric)
 
     def better(self, metric: str) -> str | None:
+        """Whether a `higher` or a `lower` value of the metric is better, if that is declared."""
         return self._declared("better", metric)
 
     def label(self, name: str) -> str:
-        """Of a metric, a series or a parameter, with its unit."""
+        """The label of a metric, a series or a parameter, with its unit."""
         labels = _OWN | self._display.get("labels", {})
         prefix, _, plain = name.rpartition(".")
         if name in labels or "::" in name:
@@ -92,13 +98,13 @@ class Names:
         return {k: label if uses[label] == 1 else f"{label} [{k}]" for k, label in labels.items()}
 
     def title(self, agent: str) -> str:
-        """Of an agent's label, whose words in brackets stay."""
+        """An agent's name for people. The words in brackets after its label stay."""
         titles = self._display.get("titles", {})
         stem = max((k for k in titles if f"{agent} (".startswith(f"{k} (")), key=len, default=None)
         return agent if stem is None else titles[stem] + agent[len(stem) :]
 
     def value(self, name: str, value: Any) -> str:
-        """Of a parameter, or of the attacker."""
+        """The value of a parameter, or the attacker's name, as people read it."""
         if isinstance(value, (list, tuple)):
             return f"({', '.join(self.value(name, item) for item in value)})"
         if value is None or value != value:
@@ -110,5 +116,6 @@ class Names:
         return f"{value:.10g}" if isinstance(value, float) else str(value).lower()
 
     def describe(self, values: Mapping[str, Any]) -> str:
+        """Some parameters and their values, as people read them."""
         said = (f"{self.label(k)}: {with_minus(self.value(k, v))}" for k, v in values.items())
         return "; ".join(said)

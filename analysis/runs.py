@@ -24,6 +24,7 @@ Folder = str | os.PathLike
 
 
 def collect(folders: Sequence[Folder], baselines: bool = False) -> Found:
+    """The runs in these folders and, with `baselines`, the published runs that fit them."""
     found = find_runs(folders)
     found.runs += baselines_for(found.runs) if baselines else []
     return found
@@ -76,7 +77,7 @@ def _entries(
 
 
 def rows_of(entries: Sequence[Entry], evaluations: bool = False) -> pd.DataFrame:
-    """`evaluations` is as `entries_of` was given it."""
+    """A row for each entry. `evaluations` must be as `entries_of` was given it."""
     measured = {name for entry in entries for name in entry.run.metrics.get("eval", ())}
     frame = pd.DataFrame([_row(entry, evaluations, measured) for entry in entries])
     for name in (SCENARIO_CODE, f"{ATTACKER}'s code"):
@@ -130,7 +131,10 @@ def _row(entry: Entry, evaluations: bool, measured: set[str]) -> dict[str, Any]:
 
 
 def curves_of(runs: Sequence[Run], rows: pd.DataFrame, names: Sequence[str] = ()) -> pd.DataFrame:
-    """An agent's runs share one time axis. A run that ended sooner keeps its last value."""
+    """The curves of the runs in `rows`.
+
+    An agent's runs share one time axis, and a run that ended sooner keeps its last value.
+    """
     rows = rows[rows.status == "ok"].drop_duplicates("run")
     by_name = {run.name: run for run in runs}
     curves = {name: read_curves(by_name[name], names) for name in rows.run}

@@ -32,6 +32,8 @@ UNLIMITED = -math.inf, math.inf
 
 @dataclass(frozen=True)
 class Estimate:
+    """A mean over `n` replications, with the ends of its 95% interval."""
+
     mean: float
     low: float
     high: float
@@ -50,7 +52,7 @@ class Estimate:
 
     @property
     def decimals(self) -> int | None:
-        """Those that give the interval's half width two digits. None if it has no width."""
+        """The decimals that give the interval's half width two digits, if it has a width."""
         width = max(self.high - self.mean, self.mean - self.low)
         return max(0, 1 - math.floor(math.log10(width))) if 1e-9 < width < math.inf else None
 
@@ -92,7 +94,7 @@ def t_factor(n: int) -> float:
 
 
 def estimate(values: ArrayLike, bound: str = "", limits: Limits = UNLIMITED) -> Estimate:
-    """Of one value from each replication. Undefined values (NaN) are not counted."""
+    """The mean of one value from each replication. Undefined values (NaN) are not counted."""
     sample = np.asarray(values, float)
     sample = sample[~np.isnan(sample)]
     if sample.size == 0:
@@ -118,13 +120,13 @@ def _groups(values: list[float], limits: Limits) -> tuple[list[float], list[floa
 
 
 def estimate_difference(gaps: ArrayLike, bound: str = "", limits: Limits = UNLIMITED) -> Estimate:
-    """Of paired differences, whose interval is always shown. `limits` are those of the values."""
+    """The mean of paired differences. `limits` are the range of the values themselves."""
     found = estimate(gaps, bound, (limits[0] - limits[1], limits[1] - limits[0]))
     return dataclasses.replace(found, groups=None)
 
 
 def limits_of(declared: Sequence[float | None] | None) -> Limits:
-    """From a range as it is stored, with None for an open end."""
+    """The limits of a range that is stored with None for an open end."""
     low, high = declared or (None, None)
     return -math.inf if low is None else low, math.inf if high is None else high
 
@@ -141,7 +143,7 @@ Sample = dict[int, tuple[float, bool]]
 
 
 def sample_of(runs: pd.DataFrame, metric: str) -> Sample:
-    """From rows of `load_runs`, which must be one agent in one setting."""
+    """A metric's value in each replication, from the rows of one agent in one setting."""
     if metric not in runs:
         raise unknown("metric", metric, runs.columns)
     flags = runs[metric + AT_LEAST] if metric + AT_LEAST in runs else [False] * len(runs)
@@ -168,11 +170,13 @@ def replications(rows: pd.DataFrame) -> pd.Series:
 
 
 def mean(sample: Sample, limits: Limits = UNLIMITED) -> Estimate:
+    """A sample's mean. It is only a lower bound if some value was never reached."""
     bound = "at least" if any(flag for _, flag in sample.values()) else ""
     return estimate([value for value, _ in sample.values()], bound, limits)
 
 
 def difference(first: Sample, second: Sample, limits: Limits = UNLIMITED) -> Estimate:
+    """The first sample minus the second, paired by the replications that both have."""
     seeds = sorted(first.keys() & second.keys())
     under, over = (any(sample[seed][1] for seed in seeds) for sample in (first, second))
     bound = "unknown" if under and over else "at least" if under else "at most" if over else ""
@@ -181,10 +185,12 @@ def difference(first: Sample, second: Sample, limits: Limits = UNLIMITED) -> Est
 
 
 def limits_in(rows: pd.DataFrame, metric: str) -> Limits:
+    """The range that these rows of `load_runs` declare for a metric."""
     return limits_of(Names.of(rows).range(metric))
 
 
 def mean_of(runs: pd.DataFrame, metric: str) -> Estimate:
+    """A metric's mean with its interval, from the rows of one agent in one setting."""
     return mean(sample_of(runs, metric), limits_in(runs, metric))
 
 

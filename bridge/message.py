@@ -36,15 +36,18 @@ class Message:
         return array[: int(self._rows[name])] if name in self._rows else array
 
     def get(self, name: str) -> np.ndarray | None:
+        """The array of this name, or None if the program declares none."""
         return self[name] if name in self._arrays else None
 
     def __setitem__(self, name: str, values: ArrayLike) -> None:
         np.copyto(self[name], values)  # unlike an assignment, this never rounds to whole numbers
 
     def series(self) -> dict[str, float]:
+        """The present value of each series, by its name."""
         return self._read(*self._series)
 
     def totals(self) -> dict[str, float]:
+        """The present value of each total, by its name."""
         return self._read(*self._totals)
 
     def _read(self, names: tuple[str, ...], layout: struct.Struct) -> dict[str, float]:

@@ -21,6 +21,7 @@ _HIDDEN_SETTINGS = ("NS_ATTRIBUTE_DEFAULT", "NS_GLOBAL_VALUE")
 
 
 def describe_exit(code: int) -> str:
+    """How a process ended, in words that can follow its name."""
     if code < 0:
         return f"was killed by signal {-code} ({signal.strsignal(-code)})"
     return f"exited with status {code}"
@@ -28,7 +29,7 @@ def describe_exit(code: int) -> str:
 
 @contextlib.contextmanager
 def on_failure(close: Callable[[], None]) -> Iterator[None]:
-    """After an error or Ctrl-C the protocol is in mid-step, so only a new server is safe."""
+    """Calls `close` after an error or Ctrl-C, which leave the protocol in the middle of a step."""
     try:
         yield
     except BaseException:
@@ -40,7 +41,7 @@ _close_in_forks: "weakref.WeakSet[Any]" = weakref.WeakSet()
 
 
 def close_in_forks(owner: Any) -> None:
-    """A fork of this process calls its `close`, and so starts a simulator of its own."""
+    """Makes every fork of this process call `owner.close`, and so start its own simulator."""
     _close_in_forks.add(owner)
 
 
@@ -79,6 +80,7 @@ class Server:
         )
 
     def send(self, tag: str, fd: int) -> None:
+        """Sends a tag and a file descriptor to the program."""
         # If the server has died, the next receive says how.
         with contextlib.suppress(ConnectionError):
             socket.send_fds(self._socket, [tag.encode()], [fd], socket.MSG_NOSIGNAL)
@@ -96,6 +98,7 @@ class Server:
         return packet[0], packet[1:]
 
     def error(self, what: str) -> SimulatorError:
+        """The error that says what the simulator did, with the end of its output."""
         end = os.fstat(self._log.fileno()).st_size
         tail = os.pread(self._log.fileno(), 4000, max(0, end - 4000)).decode(errors="replace")
         lines = tail.strip().splitlines()[-20:]

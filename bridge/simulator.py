@@ -11,7 +11,7 @@ import numpy as np
 from netduel import _bridge
 from netduel.bridge import segment, server
 from netduel.bridge.message import Message
-from netduel.bridge.patience import Patience
+from netduel.bridge.wait_timer import WaitTimer
 from netduel.interface import DEFAULT_TIMEOUT_S, SimulatorError, UserError
 
 _PROGRESS = "episode.progress"
@@ -81,6 +81,7 @@ class Simulator:
             raise
 
     def close(self) -> None:
+        """Ends the episode and the program. A later `start` loads the program again."""
         if self._server:
             self._server.close()
         self._server = self._channel = self.pid = None
@@ -111,13 +112,13 @@ class Simulator:
     def _settle(self, status: int) -> bool:
         assert self._server and self._channel
         packet = None
-        patience = Patience(self._timeout_s, _SLICE_S)
+        timer = WaitTimer(self._timeout_s, _SLICE_S)
         while status == _bridge.WAITING:
             if packet:  # seen before the last wait, so the episode did not finish first
                 raise self._failure(*packet)
             if self._has_advanced():
-                patience.restart()
-            self._check(patience)
+                timer.restart()
+            self._check(timer)
             packet = self._server.receive(0)
             status = self._channel.wait()
         if status == _bridge.READY and not packet:
@@ -138,9 +139,9 @@ class Simulator:
 
     def _receive(self) -> tuple[str, str]:
         assert self._server
-        patience = Patience(self._timeout_s, _SLICE_S)
+        timer = WaitTimer(self._timeout_s, _SLICE_S)
         while not (packet := self._server.receive(_SLICE_S)):
-            self._check(patience)
+            self._check(timer)
         return packet
 
     def _expect(self, wanted: str) -> str:
@@ -156,8 +157,8 @@ class Simulator:
         code = os.waitstatus_to_exitcode(int(text))
         return self._server.error(server.describe_exit(code) if code else "ended without Finish()")
 
-    def _check(self, patience: Patience) -> None:
+    def _check(self, timer: WaitTimer) -> None:
         assert self._server
-        if patience.is_over(self.pid):
+        if timer.is_over(self.pid):
             what = f"did not answer within {self._timeout_s:g} s (see --timeout)"
             raise self._server.error(what)

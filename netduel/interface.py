@@ -42,6 +42,7 @@ DISK_FULL = "The disk is full. Free some space and run this again."
 
 
 def is_disk_full(error: BaseException) -> bool:
+    """Whether the error comes from a full disk or an exhausted quota."""
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
@@ -80,9 +81,11 @@ class Phase:
 
     @property
     def longest_episode(self) -> int:
+        """The length of the phase's episodes, of which the last may be shorter."""
         return min(self.episode_length or self.length, self.length)
 
     def trains(self, role: str) -> bool:
+        """Whether the agent in this role learns and explores during the phase."""
         return self.learn and role not in self.frozen
 
     def file_stem(self, episode: int | None) -> str:

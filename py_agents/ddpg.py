@@ -3,7 +3,7 @@
 Inside, every action lies in [-1, 1]. A role's nodes share one policy.
 """
 
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,28 +13,38 @@ from torch import Tensor, nn
 
 from netduel.interface import Ask, Outcome, Role, UserError
 from netduel.py_agents.action_scale import ActionScale, Kind
-from netduel.py_agents.learner import Batch, Learner, LearnerSettings, frozen_copy, move_towards
+from netduel.py_agents.learner import (
+    Batch,
+    Learner,
+    LearnerSettings,
+    Width,
+    discounts,
+    frozen_copy,
+    move_towards,
+)
 from netduel.py_agents.networks import mlp
 from netduel.py_agents.replay import Replay
 
-Width = Annotated[int, Field(ge=1, le=1024)]
 _REFILL_STEPS = 300
 """A loaded agent has had its warm-up, and waits only so long for its empty replay buffer."""
 
 
 class DdpgSettings(LearnerSettings):
+    """The settings of DDPG."""
+
     hidden: tuple[Width, ...] = Field((64, 64), min_length=1, max_length=8)
     """The number of units in each hidden layer of the actor and of the critic."""
     input_centre: float = Field(0, ge=-1e9, le=1e9)
-    """The networks read (observation - input_centre) / input_scale."""
+    """The value that is taken from each observed number before the networks read it."""
     input_scale: float = Field(1, ge=1e-9, le=1e9)
-    """The networks read (observation - input_centre) / input_scale."""
+    """The value by which each observed number is divided, after `input_centre` is taken."""
     input_limit: float | None = Field(None, gt=0)
     """The networks' inputs are clipped to plus or minus this value."""
     sort_inputs: bool = False
     """Whether to sort the inputs, for an observation whose order means nothing."""
     action_scale: Kind = "linear"
-    """How [-1, 1] is spread over the action's range. The last goes by each part's own range."""
+    """How the range from -1 to 1 is spread over the action's range. `log-if-positive` uses a log
+    scale for each part of the action whose range is above 0."""
     learning_rate: float = Field(1e-3, gt=0, le=1)
     """The learning rate of the Adam optimisers of both networks."""
     discount: float = Field(0.9, ge=0, lt=1)
@@ -136,13 +146,12 @@ class Ddpg(Learner):
     def learn(self, observation: np.ndarray, action: np.ndarray, outcome: Outcome) -> None:
         assert outcome.reward is not None
         s, following = self.settings, outcome.next_observation
-        ended = outcome.terminal or following is None
         self._replay.add(
             self._state(observation),
             self._scale.to_unit(action),
             outcome.reward.astype(np.float32),
             self._state(observation if following is None else following),
-            np.full(len(action), 0 if ended else s.discount, np.float32),
+            discounts(outcome, s.discount, len(action)),
         )
         self._steps += 1
         if self._steps >= s.warm_up and self._replay.added >= min(s.warm_up, _REFILL_STEPS):
@@ -151,8 +160,8 @@ class Ddpg(Learner):
     def update(self) -> None:
         """One gradient step of the critic and one of the actor, on a batch from the replay."""
         batch = Batch(*map(self.tensor, self._replay.sample(self.rng, self.settings.batch)))
-        loss = self.descend("critic's loss", self.critic, lambda: self.critic_loss(batch))
-        self.descend("actor's loss", self.actor, lambda: self.actor_loss(batch))
+        loss = self.gradient_step("critic's loss", self.critic, lambda: self.critic_loss(batch))
+        self.gradient_step("actor's loss", self.actor, lambda: self.actor_loss(batch))
         if self.settings.discount:
             self._move_targets(self.settings.tau)
         self._updates += 1

@@ -18,13 +18,16 @@ def nearest_stage(role: Role, observation: np.ndarray) -> int:
 
 
 def action_space(role: Role) -> spaces.Box:
+    """The role's actions: the period, and then the number of decoys if the agent chooses it."""
     assert isinstance(role.action_space, spaces.Box)
     return role.action_space
 
 
 class FixedSettings(Settings):
+    """The settings of the fixed period."""
+
     period_s: float = Field(15, ge=1, le=100)
-    """Between flips."""
+    """The time between two flips."""
 
 
 class Fixed(Agent):
@@ -60,6 +63,8 @@ class Cautious(Agent):
 
 
 class BurstSettings(Settings):
+    """The settings of the attacker with fixed bursts."""
+
     interval_s: float = Field(70, ge=1, le=100)
     """The time between two bursts, while the attacker has no token."""
 
@@ -101,8 +106,10 @@ class BestFixed(_FromModel):
 
 
 class MyopicSettings(Settings):
+    """The settings of the myopic rule."""
+
     factor: float = Field(1, gt=0, le=100)
-    """Multiplies the period."""
+    """A factor on the period that the model finds best."""
 
 
 class Myopic(_FromModel):

@@ -10,12 +10,21 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from netduel.interface import Ask, Outcome, Role, UserError, unknown
-from netduel.py_agents.learner import Batch, Learner, LearnerSettings, frozen_copy, move_towards
+from netduel.py_agents.learner import (
+    Batch,
+    Learner,
+    LearnerSettings,
+    discounts,
+    frozen_copy,
+    move_towards,
+)
 from netduel.py_agents.networks import mlp
 from netduel.py_agents.replay import Replay
 
 
 class DqnSettings(LearnerSettings):
+    """The settings of deep Q-learning."""
+
     inputs: str = "all"
     """The part of the observation that the network reads, or `all`."""
     hidden: int = Field(32, ge=1, le=1024)
@@ -123,18 +132,14 @@ class Dqn(Learner):
 
     def learn(self, observation: np.ndarray, action: np.ndarray, outcome: Outcome) -> None:
         assert outcome.reward is not None
-        s, state, following = (
-            self.settings,
-            self._awaiting.pop(outcome.id),
-            outcome.next_observation,
-        )
-        ended = outcome.terminal or following is None
+        s, state = self.settings, self._awaiting.pop(outcome.id)
+        following = outcome.next_observation
         self._replay.add(
             state,
             action.astype(np.int64),
             outcome.reward.astype(np.float32),
             state if following is None else self._state_after(state, following),
-            np.full(action.size, 0 if ended else s.discount, np.float32),
+            discounts(outcome, s.discount, len(action)),
         )
         self._steps += 1
         if self._replay.added >= s.warm_up and self._replay.added % s.update_every == 0:
@@ -145,7 +150,7 @@ class Dqn(Learner):
     def update(self) -> None:
         """One gradient step on a batch from the replay buffer."""
         batch = Batch(*map(self.tensor, self._replay.sample(self.rng, self.settings.batch)))
-        self._series["loss"] = self.descend("loss", self.online, lambda: self.loss(batch))
+        self._series["loss"] = self.gradient_step("loss", self.online, lambda: self.loss(batch))
 
     def state_dict(self) -> dict[str, Any]:
         return {"network": self.online.state_dict(), "steps": self._steps}

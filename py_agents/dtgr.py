@@ -15,8 +15,10 @@ from netduel.py_agents.replay import Replay
 
 
 class DtgrSettings(LearnerSettings):
+    """The settings of DTGR."""
+
     use_trust: bool = True
-    """Without trust, its feature is zeroed and timed-out decisions are discarded."""
+    """Whether the network sees trust. If not, decisions that timed out are discarded too."""
     hidden: int = Field(32, ge=1, le=1024)
     """The number of units in each of the two hidden layers."""
     learning_rate: float = Field(1e-3, gt=0, le=1)
@@ -105,13 +107,16 @@ class Dtgr(Learner):
         assert outcome.reward is not None
         if not s.use_trust and outcome.feedback["ending"] == "timeout":
             return  # only the trusted third party could tell
+        reward = outcome.reward
+        if outcome.feedback["ending"] == "handed_over":  # it includes the last hop, discounted
+            reward = reward + (self.role.facts["last_hop_discount"] - s.discount)
         following, mask = outcome.next_observation, outcome.next_mask
         if following is None or mask is None:
             following, mask = observation, np.zeros(observation.shape[:2], bool)
         self._replay.add(
             self._features(observation[0, action]),
             action.astype(np.int64),
-            (outcome.reward * s.reward_scale).astype(np.float32),
+            (reward * s.reward_scale).astype(np.float32),
             self._features(following),
             np.full(1, s.discount if mask.any() else 0, np.float32),
             mask,
@@ -123,7 +128,7 @@ class Dtgr(Learner):
         """One gradient step on a batch from the replay buffer."""
         s = self.settings
         batch = Batch(*map(self.tensor, self._replay.sample(self.rng, s.batch)))
-        self._series["loss"] = self.descend("loss", self.online, lambda: self.loss(batch))
+        self._series["loss"] = self.gradient_step("loss", self.online, lambda: self.loss(batch))
         self._updates += 1
         if self._updates % s.target_every == 0:
             move_towards(self.target, self.online, 1)

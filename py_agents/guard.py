@@ -8,10 +8,12 @@ from netduel.py_agents.mjada import Mjada, MjadaSettings
 
 
 class GuardedSettings(MjadaSettings):
+    """The settings of MJADA, and those of its guard."""
+
     credit: float = Field(10, gt=0, le=1e6)
     """The most ACKs that a user holds in credit, and starts with."""
     retry: float = Field(0.01, gt=0, le=1)
-    """Credit that it regains in each slot of uniform hopping."""
+    """The credit that a user regains in each slot of uniform hopping."""
 
 
 class GuardedMjada(Mjada):

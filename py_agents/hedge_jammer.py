@@ -14,6 +14,8 @@ MOST_CONTEXTS = 100_000
 
 
 class HedgeSettings(netduel.settings.Settings):
+    """The settings of the jammer `hedge`."""
+
     rate: float = Field(0.1, gt=0, le=10)
     """How strongly one hit shifts the weights among the predictors."""
     patience: float = Field(8, gt=0, le=100)

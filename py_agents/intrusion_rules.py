@@ -44,11 +44,11 @@ class PiController(Agent):
         smoothing: float = Field(0.002, gt=0, le=1)
         """The weight of one inspection in the estimated attack rate."""
         proportional: float = Field(1, ge=0, le=100)
-        """Inspection probability per unit of error."""
+        """The probability of inspection that is added for each unit of error."""
         integral: float = Field(5e-5, ge=0, le=1)
-        """Inspection probability per unit of error and game packet."""
+        """The probability of inspection that accumulates for each unit of error and packet."""
         margin: float = Field(0.05, ge=0, le=0.5)
-        """The probability stays this far from 0 and 1."""
+        """The least distance of the probability of inspection from 0 and from 1."""
 
     settings: Settings
 

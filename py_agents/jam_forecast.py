@@ -51,7 +51,7 @@ class JamForecast:
         return np.einsum("ut,utc->uc", weights / weights.sum(axis=1, keepdims=True), self._chances)
 
     def update(self, free: np.ndarray, heard: np.ndarray) -> None:
-        """Both are (users, channels), of the slot that was last predicted."""
+        """Takes in the slot that was last predicted. Both arrays are (users, channels)."""
         free, heard = np.broadcast_arrays(free[:, None], heard[:, None], self._cells)[:2]
         likelihood = np.where(free, self._chances, 1 - self._chances)
         self._scores = self._score_memory * self._scores + (np.log(likelihood) * heard).sum(axis=2)

@@ -4,17 +4,20 @@ import copy
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import torch
 from pydantic import Field, field_validator
 from torch import Tensor, nn
 
-from netduel.interface import AgentError, Role, UserError
+from netduel.interface import AgentError, Outcome, Role, UserError
 from netduel.py_agents.agent import Agent
 from netduel.py_agents.stacked import join
 from netduel.settings import Settings
+
+Width = Annotated[int, Field(ge=1, le=1024)]
+"""The number of units in a hidden layer."""
 
 
 @dataclass
@@ -32,6 +35,8 @@ class Batch:
 
 
 class LearnerSettings(Settings):
+    """The settings that every PyTorch learner has."""
+
     device: str | None = None
     """The torch device of the networks, such as `cuda` or `cuda:1`. The CPU unless set."""
     threads: int | None = Field(None, ge=1, le=256)
@@ -83,9 +88,10 @@ class Learner(Agent):
         return join(networks).to(self.device).eval()
 
     def tensor(self, values: np.ndarray) -> Tensor:
+        """An array as a tensor on the learner's device."""
         return torch.from_numpy(values).to(self.device)
 
-    def descend(
+    def gradient_step(
         self, name: str, network: nn.Module, loss: Callable[[], Tensor], limit: float | None = None
     ) -> float:
         """One step of the network's optimiser. `limit` clips the norm of the gradient."""
@@ -112,6 +118,12 @@ class Learner(Agent):
     def series(self) -> dict[str, float]:
         series, self._series = self._series, {}
         return series
+
+
+def discounts(outcome: Outcome, discount: float, nodes: int) -> np.ndarray:
+    """A transition's `Batch.discount` for each node, which is 0 if nothing follows the decision."""
+    has_ended = outcome.terminal or outcome.next_observation is None
+    return np.full(nodes, 0 if has_ended else discount, np.float32)
 
 
 def frozen_copy(network: nn.Module) -> nn.Module:

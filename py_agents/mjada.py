@@ -9,6 +9,8 @@ from netduel.py_agents.networks import LastStep, mlp
 
 
 class MjadaSettings(DqnSettings):
+    """The settings of deep Q-learning, and the length of MJADA's memory."""
+
     memory: int = Field(4, ge=1, le=64)
     """The number of observations that the LSTM reads."""
 

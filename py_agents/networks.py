@@ -45,6 +45,7 @@ class Standardiser(nn.Module):
         self.register_buffer("variance", torch.ones(features))
 
     def add(self, samples: Tensor) -> None:
+        """Updates the means and the variances. The features are on the last axis."""
         rows = samples.flatten(0, -2)
         self.count += len(rows)
         share, shift = len(rows) / self.count, rows.mean(0) - self.mean

@@ -21,12 +21,16 @@ class Choices(nn.Module):
         self._counts = np.broadcast_to(counts, space.shape or ()).ravel().tolist()
         self.outputs = sum(self._counts)
 
-    def judge(self, logits: Tensor, sample: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    def log_probability_and_entropy(
+        self, logits: Tensor, sample: Tensor, mask: Tensor
+    ) -> tuple[Tensor, Tensor]:
         """The log-probability of each sample, and the entropy of its distribution."""
         parts = logits.masked_fill(~mask, -math.inf).split(self._counts, dim=2)
         each = [distributions.Categorical(logits=part, validate_args=False) for part in parts]
-        chances = [own.log_prob(sample[..., place]) for place, own in enumerate(each)]
-        return torch.stack(chances).sum(0), torch.stack([own.entropy() for own in each]).sum(0)
+        log_probabilities = [own.log_prob(sample[..., place]) for place, own in enumerate(each)]
+        return torch.stack(log_probabilities).sum(0), torch.stack(
+            [own.entropy() for own in each]
+        ).sum(0)
 
     def sample(
         self, logits: np.ndarray, mask: np.ndarray, rng: np.random.Generator | None
@@ -37,6 +41,7 @@ class Choices(nn.Module):
         return np.stack([part.argmax(axis=1) for part in parts], axis=1)
 
     def action(self, sample: np.ndarray) -> np.ndarray:
+        """The actions for these samples, in the shape of the action space."""
         return sample.reshape(-1, *(self._space.shape or ())) + getattr(self._space, "start", 0)
 
 
@@ -50,7 +55,9 @@ class Gaussian(nn.Module):
             torch.full((copies, 1, self.outputs), math.log(deviation))
         )
 
-    def judge(self, means: Tensor, sample: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    def log_probability_and_entropy(
+        self, means: Tensor, sample: Tensor, mask: Tensor
+    ) -> tuple[Tensor, Tensor]:
         """The log-density of each sample, and the entropy of its distribution."""
         normal = distributions.Normal(means, self.log_deviation.exp(), validate_args=False)
         return normal.log_prob(sample).sum(2), normal.entropy().sum(2)
@@ -63,13 +70,17 @@ class Gaussian(nn.Module):
         return rng.normal(means, deviation).astype(np.float32) if rng else means
 
     def action(self, sample: np.ndarray) -> np.ndarray:
+        """The actions for these samples, scaled and clipped to the action space."""
         return self._scale.to_action(sample)
 
 
 def policy_for(
     space: spaces.Space, copies: int, deviation: float, scale: Kind
 ) -> Choices | Gaussian:
-    """`copies` is the number of actors, and the other two are a Gaussian's settings."""
+    """The kind of policy that fits an action space.
+
+    `copies` is the number of actors, and the other two arguments are a Gaussian's settings.
+    """
     if isinstance(space, (spaces.Discrete, spaces.MultiDiscrete, spaces.MultiBinary)):
         return Choices(space)
     if isinstance(space, spaces.Box) and space.low.dtype.kind == "f":

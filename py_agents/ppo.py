@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,15 +11,15 @@ from torch import Tensor, nn
 
 from netduel.interface import Ask, Outcome, Role
 from netduel.py_agents.action_scale import Kind
-from netduel.py_agents.learner import Learner, LearnerSettings
+from netduel.py_agents.learner import Learner, LearnerSettings, Width, discounts
 from netduel.py_agents.networks import Standardiser, mlp
 from netduel.py_agents.policies import policy_for
 from netduel.py_agents.rollout import Transition, advantages, successors
 
-Width = Annotated[int, Field(ge=1, le=1024)]
-
 
 class PpoSettings(LearnerSettings):
+    """The settings of proximal policy optimisation."""
+
     hidden: tuple[Width, ...] = Field((64, 64), min_length=1, max_length=8)
     """The number of units in each hidden layer of the actor and of the critic."""
     shared: bool = False
@@ -91,11 +91,11 @@ class Ppo(Learner):
     def actor_loss(self, batch: PpoBatch) -> Tensor:
         """Minus the clipped surrogate objective, min(ratio A, clip(ratio) A), and the entropy."""
         s, advantage = self.settings, batch.advantage
-        chance, entropy = self.policy.judge(
+        log_probability, entropy = self.policy.log_probability_and_entropy(
             self.outputs(batch.observation), batch.action, batch.mask
         )
         advantage = (advantage - advantage.mean(1, True)) / (advantage.std(1, keepdim=True) + 1e-8)
-        ratio = (chance - batch.log_probability).exp()
+        ratio = (log_probability - batch.log_probability).exp()
         surrogate = torch.min(ratio * advantage, ratio.clamp(1 - s.clip, 1 + s.clip) * advantage)
         return -surrogate.mean() - s.entropy_weight * entropy.mean()
 
@@ -164,7 +164,6 @@ class Ppo(Learner):
     def learn(self, observation: np.ndarray, action: np.ndarray, outcome: Outcome) -> None:
         assert outcome.reward is not None
         (order, sample, mask), following = self._awaiting.pop(outcome.id), outcome.next_observation
-        ended = outcome.terminal or following is None
         self._rollout.append(
             Transition(
                 order,
@@ -174,7 +173,7 @@ class Ppo(Learner):
                 mask,
                 outcome.reward.astype(np.float32),
                 self._state(observation if following is None else following),
-                np.full(len(action), 0 if ended else self.settings.discount, np.float32),
+                discounts(outcome, self.settings.discount, len(action)),
             )
         )
         if len(self._rollout) >= self.settings.rollout:
@@ -192,7 +191,7 @@ class Ppo(Learner):
                 def loss(batch: PpoBatch = batch) -> Tensor:
                     return self.actor_loss(batch) + s.value_weight * self.critic_loss(batch)
 
-                losses.append(self.descend("loss", self._all, loss, s.gradient_limit))
+                losses.append(self.gradient_step("loss", self._all, loss, s.gradient_limit))
         self._series["loss"] = float(np.mean(losses))
 
     @torch.no_grad()
@@ -206,9 +205,19 @@ class Ppo(Learner):
         errors = (reward + discount * self.value(following) - value).cpu().numpy()
         decay = columns[-1] * self.settings.gae_lambda
         advantage = self.tensor(advantages(errors, decay, successors(rollout)))
-        chance, _ = self.policy.judge(self.outputs(seen), sample, mask)
+        log_probability, _ = self.policy.log_probability_and_entropy(
+            self.outputs(seen), sample, mask
+        )
         return PpoBatch(
-            seen, sample, mask, reward, following, discount, chance, advantage, value + advantage
+            seen,
+            sample,
+            mask,
+            reward,
+            following,
+            discount,
+            log_probability,
+            advantage,
+            value + advantage,
         )
 
     def state_dict(self) -> dict[str, Any]:

@@ -45,6 +45,7 @@ class Preset:
     """From 0 to 19, its colour and marker in every figure. If unset, they follow from its name."""
 
     def playing(self, role: str) -> Preset | None:
+        """What this name means in a role, or None if it cannot play that role."""
         if role == ATTACKER and self.as_attacker:
             return self.as_attacker
         return self if role in self.roles else None

@@ -9,16 +9,19 @@ from netduel.settings import Settings
 
 
 class QgeoSettings(Settings):
+    """The settings of QGeo."""
+
     learning_rate: float = Field(0.6, gt=0, le=1)
-    """Of a table entry."""
+    """How far one update moves an entry of the table."""
     discount: float = Field(0.6, ge=0, lt=1)
-    """Of the next node's best value."""
+    """The discount factor of the next node's best value."""
     fragile_discount: float = Field(0.4, ge=0, lt=1)
-    """The same, over a link that should break within `fragile_s`."""
+    """The discount factor over a link that should break within `fragile_s`."""
     fragile_s: float = Field(0.5, ge=0)
-    """The time until the next beacon."""
+    """A link counts as fragile if it should break within this time."""
     extreme_reward: float = Field(10, ge=0, le=1000)
-    """Earned at the destination; lost on a failed link or at a node with no nearer neighbour."""
+    """The reward at the destination. A failed link, or a node with no nearer neighbour, costs as
+    much."""
     lifetime_s: float = Field(10, ge=0)
     """After this long without an update, an entry starts again from the hop's progress."""
 
@@ -41,6 +44,7 @@ class Qgeo(Agent):
         self._tables: dict[tuple[float, float, float], tuple[float, float]] = {}
 
     def values(self, rows: np.ndarray) -> list[float]:
+        """The table's value of each candidate, or its progress if the entry is missing or old."""
         values = []
         for node, destination, neighbour, progress, now in rows[:, self._read].tolist():
             value, updated = self._tables.get((node, destination, neighbour), (progress, now))

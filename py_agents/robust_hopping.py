@@ -10,6 +10,8 @@ from netduel.py_agents.jam_forecast import JamForecast
 
 
 class RobustSettings(netduel.settings.Settings):
+    """The settings of our defence against jamming."""
+
     rate: float = Field(0.03, gt=0, le=1)
     """How strongly one ACK more or less shifts the odds of following the forecast."""
     least_share: float = Field(0.01, gt=0, lt=0.5)

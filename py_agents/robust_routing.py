@@ -18,10 +18,13 @@ Columns = dict[str, np.ndarray]
 
 
 class RobustSettings(netduel.settings.Settings):
+    """The settings of our defence in routing."""
+
     progress_weight: float = Field(0.1, ge=0, le=100)
     """The worth of one range of progress, in the logarithm of the chance of being forwarded."""
     two_hop_weight: float = Field(0.3, ge=0, le=100)
-    """The worth of the progress that the neighbour's own neighbours promise, in the same unit."""
+    """The worth of the progress that the neighbour's own neighbours promise, in the unit of
+    `progress_weight`."""
     prior_odds: float = Field(0.07, gt=0, le=100)
     """The odds that a stranger is each one of the kinds of attacker."""
     good_memory_s: float = Field(60, gt=0)

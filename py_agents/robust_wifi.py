@@ -6,7 +6,7 @@ from pydantic import Field
 import netduel.settings
 from netduel.interface import Ask
 from netduel.py_agents.agent import Agent
-from netduel.py_agents.wifi_rules import action_for, seen
+from netduel.py_agents.wifi_rules import action_for, observed
 
 EFFICIENCY = 0.93
 """About the most goodput that the MAC makes of a rate, in the time without collisions."""
@@ -33,17 +33,18 @@ class RobustWifi(Agent):
     settings: Settings
 
     def reset(self) -> None:
-        self._best = np.array(self.role.facts["rates_mbps"]) * EFFICIENCY / 65
+        facts = self.role.facts
+        self._best = np.array(facts["rates_mbps"]) * EFFICIENCY / facts["full_mbps"]
         self._estimates = self._best.copy()
         self._rate: int | None = None
         self._proven, self._bad_steps = len(self._best) - 1, 0
 
     def _judge(self, rate: int, observation: np.ndarray) -> None:
         s, estimates = self.settings, self._estimates
-        paused = seen(self.role, observation, "hopped") * self.role.facts["hop_share"]
+        paused = observed(self.role, observation, "hopped") * self.role.facts["hop_share"]
         # Stations that collide leave the access point busy. That time says nothing of a jammer.
-        usable = max(1 - paused - seen(self.role, observation, "busy"), 0.4)
-        goodput = seen(self.role, observation, "goodput") / usable
+        usable = max(1 - paused - observed(self.role, observation, "busy"), 0.4)
+        goodput = observed(self.role, observation, "goodput") / usable
         expected = estimates[rate]
         estimates += s.recovery * (self._best - estimates)
         is_bad = goodput < (1 - s.shortfall) * expected

@@ -6,6 +6,8 @@ import numpy as np
 
 
 class Transition(NamedTuple):
+    """One decision and its outcome. The arrays have a row for each node."""
+
     order: int
     """The place of its decision among all decisions. Outcomes may arrive in another order."""
     episode: int
@@ -18,10 +20,11 @@ class Transition(NamedTuple):
 
 
 def successors(rollout: list[Transition]) -> list[int | None]:
-    """For transitions in the order of their decisions: the place of the one that continues each.
+    """The place of the transition that continues each one, if any does.
 
     That is the next decision of the episode that was made on its next observation. So the hops of
-    one packet form a chain, even if other packets' hops lie between them.
+    one packet form a chain, even if other packets' hops lie between them. The rollout must be in
+    the order of its decisions.
     """
     following: dict[tuple[int, bytes], int] = {}
     found: list[int | None] = [None] * len(rollout)

@@ -9,6 +9,8 @@ from netduel.settings import Settings
 
 
 class TrustGreedySettings(Settings):
+    """The settings of `trust-greedy`."""
+
     threshold: float = Field(0.65, ge=0, le=1)
     """The least trust of a neighbour that counts as honest."""
 
@@ -28,10 +30,12 @@ class TrustGreedy(Agent):
 
 
 class TrustScoreSettings(Settings):
+    """The settings of `trust-score`."""
+
     progress_weight: float = Field(0.2, ge=0, le=100)
-    """Trust has the weight 1."""
+    """The weight of a hop's progress in its score, in which trust has the weight 1."""
     two_hop_weight: float = Field(1, ge=0, le=100)
-    """Of the progress that the neighbour's own neighbours promise."""
+    """The weight of the progress that the neighbour's own neighbours promise."""
 
 
 class TrustScore(Agent):

@@ -35,6 +35,8 @@ def _middle_best(thresholds: np.ndarray, losses: np.ndarray) -> float:
 
 
 class FixedSettings(Settings):
+    """The settings of the fixed threshold."""
+
     threshold: float = Field(0.07, ge=0, le=2)
     """Frames nearer than this to the reference are accepted."""
 
@@ -57,8 +59,10 @@ class Fixed(Agent):
 
 
 class WindowSettings(Settings):
+    """The settings of `window`."""
+
     window: int = Field(50, ge=1, le=10**5)
-    """Labelled steps that it looks back on."""
+    """The number of the latest labelled steps from which the threshold is chosen."""
 
 
 class Window(Agent):

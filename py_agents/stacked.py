@@ -13,6 +13,8 @@ from netduel.py_agents.networks import LastStep, PerNode
 
 
 class StackedLinear(nn.Module):
+    """The nodes' linear layers as one batched product, over (nodes, batch, features)."""
+
     def __init__(self, layers: Sequence[nn.Linear]) -> None:
         super().__init__()
         self.weight = _stacked([layer.weight.T for layer in layers])

@@ -14,22 +14,27 @@ from netduel.settings import Settings
 
 
 class StageQSettings(Settings):
+    """The settings of tabular Q-learning."""
+
     periods: int = Field(13, ge=2, le=1000)
-    """Periods to choose from, evenly spaced on a log scale."""
+    """The number of periods to choose from, which are evenly spaced on a log scale."""
     decoy_levels: int = Field(4, ge=2, le=32)
-    """Numbers of decoys to choose from, where the action has them."""
+    """How many numbers of decoys there are to choose from, if the action has them."""
     discount: float = Field(0.9, ge=0, lt=1)
-    """Of the next stage's value."""
+    """The discount factor of the next stage's value."""
     random_steps: int = Field(300, ge=0)
-    """Steps at the start whose actions are uniform."""
+    """The number of steps at the start whose actions are uniform."""
     epsilon: float = Field(0.2, ge=0, le=1)
-    """The chance of a uniform action after those."""
+    """The chance of a uniform action after the first `random_steps`."""
     step_decay: float = Field(0.6, ge=0, le=1)
     """An entry's nth update has the step size 1 / n^step_decay."""
 
 
 class StageQLearning(Agent):
-    """Its state is the stage nearest to the observed rate, and the last strike if it sees that."""
+    """Q-learning on a table.
+
+    Its state is the stage nearest to the observed rate, and the last strike if it sees that.
+    """
 
     Settings = StageQSettings
     settings: StageQSettings

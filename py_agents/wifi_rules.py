@@ -8,22 +8,28 @@ from netduel.interface import Ask, Role
 from netduel.py_agents.agent import Agent
 
 
-def seen(role: Role, observation: np.ndarray, part: str) -> float:
+def observed(role: Role, observation: np.ndarray, part: str) -> float:
+    """The value of a part of the observation that is a single number."""
     return float(observation[0, role.facts["parts"][part].start])
 
 
 def action_for(role: Role, hops: bool, rate: int, rng: np.random.Generator) -> np.ndarray:
-    """A hop goes to any other channel. Where a manager chooses the rate, `rate` is ignored."""
+    """The action that hops to a random other channel or stays, and uses this rate.
+
+    Where a manager chooses the rate, `rate` is ignored.
+    """
     channels, rates = role.facts["channels"], role.facts["rates"]
     hop = rng.integers(1, channels) if hops and channels > 1 else 0
     return np.array([hop * rates + min(rate, rates - 1)])
 
 
 class HoppingSettings(netduel.settings.Settings):
+    """When a network changes its channel."""
+
     hop_every: int | None = Field(None, ge=1, le=10**8)
-    """It hops after this many steps on one channel."""
+    """The network hops after this many steps on one channel."""
     hop_loss: float | None = Field(None, ge=0, le=1)
-    """It hops after a step in which a larger share of the frames was lost, or none arrived."""
+    """The network hops after a step in which a larger share of its frames was lost, or all."""
 
 
 class Hopping(Agent):
@@ -36,7 +42,7 @@ class Hopping(Agent):
 
     def _hops(self, observation: np.ndarray) -> bool:
         s = self.settings
-        loss, goodput = (seen(self.role, observation, part) for part in ("loss", "goodput"))
+        loss, goodput = (observed(self.role, observation, part) for part in ("loss", "goodput"))
         self._stayed += 1
         is_due = s.hop_every is not None and self._stayed >= s.hop_every
         hops = is_due or (s.hop_loss is not None and (loss > s.hop_loss or not goodput))
@@ -48,6 +54,8 @@ class Hopping(Agent):
 
 
 class FixedSettings(HoppingSettings):
+    """When a network changes its channel, and its fixed rate."""
+
     rate: int = Field(7, ge=0, le=7)
     """The MCS under 802.11n. Under 802.11a, 0 is 6 Mb/s and 7 is 54 Mb/s."""
 

@@ -19,25 +19,27 @@ class Wpl(Agent):
 
     class Settings(netduel.settings.Settings):
         learning_rate: float = Field(0.1, gt=0, le=1)
-        """Of the action values (alpha)."""
+        """The learning rate of the action values, the paper's alpha."""
         discount: float = Field(0.9, ge=0, lt=1)
-        """Of the action values."""
+        """The discount factor of the action values."""
         step: float = Field(2.5e-5, ge=0, le=1)
-        """Of the policy (lambda)."""
+        """The step size of the policy, the paper's lambda."""
         weighted: bool = True
-        """Slow down on the way to a pure policy. Without it this is plain gradient ascent."""
+        """Whether steps shrink on the way to a pure policy. If not, this is plain gradient ascent.
+        """
         prediction: float = Field(3, ge=0, le=1e3)
-        """The paper's phi. It has no effect under the `nearest` projection."""
+        """The weight of the prediction, the paper's phi. It has no effect under `nearest`."""
         projection: Literal["nearest", "normalise"] = "nearest"
         """How a step is brought back to a valid policy: the nearest one, or by its sum."""
         literal: bool = False
-        """Multiply by the step twice, as the paper's pseudocode does."""
+        """Whether to multiply by the step size twice, as the paper's pseudocode does."""
         exploration: float = Field(0.1, ge=0, le=1)
         """The share of moves that are drawn uniformly."""
         lookahead: float = Field(0, ge=0, le=1e6)
-        """Not in the paper: step against the opponent as its trend has it this many packets on."""
+        """The number of packets by which it foresees the opponent's trend. This is not in the
+        paper."""
         trend_memory: float = Field(1000, ge=1, le=1e6)
-        """The packets over which that trend is measured."""
+        """The number of packets over which the opponent's trend is measured."""
 
     settings: Settings
 

@@ -84,6 +84,7 @@ def _fenced(text: str) -> str:
 
 
 def write_readme(folder: Path, description: dict[str, Any]) -> None:
+    """Writes a data set's description as README.md and as dataset.json."""
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(loader=loader, trim_blocks=True, keep_trailing_newline=True)
     environment.filters |= {"text": _as_text, "fenced": _fenced}

@@ -33,6 +33,7 @@ class Source:
     setting: str
 
     def identifiers(self) -> dict[str, Any]:
+        """The values that every row of this source gets, by their columns."""
         spec = self.run.spec
         attacker = spec.agents[ATTACKER].label if ATTACKER in spec.agents else ""
         values = (self.run.name, spec.seed, spec.label, attacker, self.setting)
@@ -41,6 +42,8 @@ class Source:
 
 @dataclass(frozen=True)
 class Selection:
+    """The sources of a data set, with what the user should be told about them."""
+
     sources: list[Source]
     shared: dict[str, Any]
     """The parameters that all of the sources have in common."""
@@ -48,7 +51,7 @@ class Selection:
 
 
 def part_by_seed(seeds: Iterable[int]) -> dict[int, str]:
-    """The highest fifth of the seeds is for testing, and the fifth below for validation."""
+    """Each seed's part. The highest fifth is for testing, and the fifth below for validation."""
     ordered = sorted({*seeds})
     if len(ordered) < len(PARTS):
         return dict.fromkeys(ordered, WHOLE)
@@ -59,7 +62,7 @@ def part_by_seed(seeds: Iterable[int]) -> dict[int, str]:
 
 
 def select(folders: Sequence[Path], phases: Collection[str]) -> Selection:
-    """Takes the named phases, or else every evaluation."""
+    """The named phases of the runs in these folders, or else all of their evaluations."""
     runs, notes = _usable_runs(folders)
     known = dict.fromkeys(phase.name for run in runs for phase in run.spec.phases)
     for name in phases:

@@ -21,7 +21,7 @@ FEATURES, LABELS = "features", "labels"
 
 
 class Tables(contextlib.ExitStack):
-    """Each table is a file in each part's folder. Leaving the `with` block completes them."""
+    """A data set's tables, each with a file in every part. Leaving its `with` completes them."""
 
     def __init__(self, folder: Path, with_csv: bool) -> None:
         super().__init__()
@@ -37,7 +37,7 @@ class Tables(contextlib.ExitStack):
         """By table of transitions, the shapes that its observations have."""
 
     def add_rows(self, source: Source, block: pa.Table) -> None:
-        """The features go to one table, and all that could betray the label to another."""
+        """Adds a block's features to one table, and all that could betray the label to another."""
         seen = [f.name for f in block.schema if about(f).get("observer", NOBODY) != NOBODY]
         if not seen:
             raise UserError(f"{source.run.name} has no feature that anybody could observe.")
@@ -50,6 +50,7 @@ class Tables(contextlib.ExitStack):
             self.classes[count["values"]][source.part] += count["counts"]
 
     def add_transitions(self, source: Source, role: str, block: pa.Table) -> None:
+        """Adds a block of one role's transitions."""
         name = f"transitions-{role}"
         self.shapes[name][block.schema.metadata[b"observation_shape"].decode()] = None
         self._write(source, name, _identified(source, block))

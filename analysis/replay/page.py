@@ -21,7 +21,7 @@ _LONGEST_WORD = 100
 
 
 def refuse_foreign(out: Path) -> None:
-    """Only an earlier replay may be replaced."""
+    """Refuses a place for the page that holds anything but an earlier replay."""
     if out.is_dir():
         raise UserError(f"{out} is a folder. Give --out a file, such as {out / PAGE}.")
     if out.exists():
@@ -48,6 +48,7 @@ def _seconds(time_s: float) -> str:
 
 
 def write_page(stretch: Stretch, title: str, notes: Sequence[str], out: Path) -> None:
+    """Writes the replay page of a stretch to `out`."""
     refuse_foreign(out)
     data = {
         "start": stretch.start_s,

@@ -11,7 +11,15 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from netduel.interface import UserError
-from netduel.store.packets import COLUMNS, EVENTS, PACKETS, WORD, schema
+from netduel.store.packets import (
+    COLUMNS,
+    EVENTS,
+    PACKETS,
+    WORD,
+    damage_explained,
+    row_groups,
+    schema,
+)
 
 MOST_PACKETS = 200_000
 MOST_STOPS = 600_000
@@ -23,6 +31,8 @@ Progress = Callable[[str, float, float], None]
 
 @dataclass
 class Stretch:
+    """The part of a recorded episode that one replay page shows."""
+
     packets: pa.Table
     """Those sent in the stretch, in the order of sending."""
     events: pa.Table
@@ -40,7 +50,7 @@ def read_stretch(
     start_s: float | None = None,
     progress: Progress = lambda stage, done, total: None,
 ) -> Stretch:
-    """From `start_s`, or else from the first packet, to the episode's end or to the limits."""
+    """The episode from `start_s`, or from its first packet, to its end or to a page's limits."""
 
     def blocks(table: str) -> Iterator[pa.Table]:
         return _blocks(folder / table, phase, episode, progress)
@@ -63,23 +73,19 @@ def _plain(table: str) -> pa.Schema:
 
 
 def _blocks(path: Path, phase: str, episode: int, progress: Progress) -> Iterator[pa.Table]:
-    try:
-        with path.open("rb") as file:
-            stored, done = pq.ParquetFile(file), 0
-            if missing := [
-                n for n in schema(COLUMNS[path.name]).names if n not in stored.schema_arrow.names
-            ]:
-                raise UserError(f"{path} lacks the columns {', '.join(missing)}.")
-            for group in range(stored.num_row_groups):
-                rows = stored.read_row_group(group, use_threads=False)
-                done += len(rows)
-                ours = pc.and_(pc.equal(rows["phase"], phase), pc.equal(rows["episode"], episode))
-                yield rows.filter(ours).select(list(COLUMNS[path.name])).cast(_plain(path.name))
-                progress(path.name, done, max(1, stored.metadata.num_rows))
-    except PermissionError:
-        raise
-    except (pa.ArrowException, OSError):
-        raise UserError(f"{path} is damaged. Record the run again with --pcap.") from None
+    with damage_explained(path), path.open("rb") as file:
+        stored = pq.read_metadata(file)
+    columns, done = COLUMNS[path.name], 0
+    if missing := [
+        n for n in schema(columns).names if n not in stored.schema.to_arrow_schema().names
+    ]:
+        raise UserError(f"{path} lacks the columns {', '.join(missing)}.")
+    for rows in row_groups(path):
+        done += len(rows)
+        with damage_explained(path):
+            ours = pc.and_(pc.equal(rows["phase"], phase), pc.equal(rows["episode"], episode))
+            yield rows.filter(ours).select(list(columns)).cast(_plain(path.name))
+        progress(path.name, done, max(1, stored.num_rows))
 
 
 def _first_packets(blocks: Iterator[pa.Table], start_s: float) -> tuple[pa.Table, float, int]:

@@ -27,6 +27,8 @@ _MEANS = "Means with 95% t intervals."
 
 
 class DuelReport:
+    """The tables and figures of one duel's results."""
+
     def __init__(self, results: Row) -> None:
         self._results, self._score = results, results["score"]
         self._defenders, self._known = results["defenders"], results["reference"]
@@ -65,6 +67,7 @@ class DuelReport:
         return row["defender"] == self._results["request"]["safe"]
 
     def frozen(self) -> pd.DataFrame:
+        """Each frozen defender against its scripted attacker, its own, and the worst."""
         return pd.DataFrame(
             {"defender": self._name(row), "seeds": len(row["gap"]["seeds"])}
             | {f"against {part}": self._mean(row[part]) for part in ("scripted", "own", "worst")}
@@ -83,6 +86,7 @@ class DuelReport:
         )
 
     def online(self) -> pd.DataFrame:
+        """Each defender that goes on learning, against each attacker."""
         pools = {row["defender"]: row["online"]["pool"] for row in self._defenders if row["online"]}
         return self._cells(pools)
 
@@ -97,6 +101,7 @@ class DuelReport:
         return canvas.as_text(f"{self._score['label']} ({better} is better)", 50)
 
     def plot_cross_play(self, ax: Axes) -> None:
+        """Draws every defender's mean score against every attacker, as a heat map."""
         rows = self._results["cross_play"].items()
         means = pd.DataFrame({d: {a: cell["mean"] for a, cell in own.items()} for d, own in rows}).T
         names = [[canvas.as_text(self._title(name)) for name in side] for side in means.axes]
@@ -114,6 +119,7 @@ class DuelReport:
         ax.tick_params(length=0)
 
     def plot_gaps(self, ax: Axes) -> None:
+        """Draws each defender's score against its scripted attacker, and its worst cases."""
         parts = {
             "Scripted attacker": (8, [row["scripted"] for row in self._defenders]),
             "Worst, frozen": (1, [row["worst"] for row in self._defenders]),
@@ -139,6 +145,7 @@ class DuelReport:
         figures.add_legend(ax, styles)
 
     def section(self) -> Section:
+        """The duel's section of a report."""
         request, score, cross_play = (
             self._results["request"],
             self._score,

@@ -28,7 +28,7 @@ def _decimals(column: Sequence[Estimate]) -> int:
 
 
 def as_text(table: pd.DataFrame) -> list[list[str]]:
-    """An estimate that rests on fewer seeds than its row has says so."""
+    """A table's cells as text. An estimate that rests on fewer seeds than its row has says so."""
     estimates = {name: [v for v in table[name] if isinstance(v, Estimate)] for name in table}
     decimals = {name: _decimals(own) for name, own in estimates.items()}
 
@@ -43,12 +43,12 @@ def as_text(table: pd.DataFrame) -> list[list[str]]:
 
 
 def inert(value: Any) -> Any:
-    """With an apostrophe in front, if a spreadsheet would take it for a formula."""
+    """The value, with an apostrophe in front if a spreadsheet would take it for a formula."""
     return f"'{value}" if isinstance(value, str) and re.match(FORMULA, value) else value
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
-    """An Estimate becomes columns of plain numbers."""
+    """A table as a CSV file, in which an Estimate becomes columns of plain numbers."""
 
     def cells(name: str, value: Any) -> dict[str, Any]:
         if isinstance(value, Estimate):
@@ -65,6 +65,6 @@ def to_csv(table: pd.DataFrame) -> bytes:
 
 
 def to_markdown(header: Iterable[str], rows: Iterable[Sequence[str]]) -> str:
-    """For netduel's own docs; it escapes nothing."""
+    """A table for netduel's own docs. It escapes nothing."""
     names = [*map(capitalised, header)]
     return "\n".join(f"| {' | '.join(line)} |" for line in [names, ["---"] * len(names), *rows])

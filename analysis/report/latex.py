@@ -52,6 +52,7 @@ def _character(character: str) -> str:
 
 
 def escaped(text: str) -> str:
+    """LaTeX that prints this text as it is."""
     text = "".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", text))
     text = text if len(text) <= _MOST_LETTERS else text[:_MOST_LETTERS] + "…"
     return "".join(map(_character, text.replace("--", "-\0-"))).replace("\0", "{}")

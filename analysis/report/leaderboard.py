@@ -14,7 +14,7 @@ Score = Mapping[str, Any]
 
 
 def task_table(name: str, scores: Sequence[Score]) -> Table:
-    """Neither a preview nor an upper bound gets a rank. Equal scores share one."""
+    """The ranked scores of a task. Previews and upper bounds get no rank, and ties share one."""
 
     def position(score: Score) -> float:
         return score["position"] or 0

@@ -10,6 +10,8 @@ from netduel.store.identity import flatten
 
 
 class ReportOptions(Settings):
+    """The options of `netduel report`, which a campaign's `[report]` table can hold too."""
+
     metrics: list[str] = Field(default_factory=list)
     """The metrics of the tables and figures, in place of the scenario's usual ones."""
     curves: list[str] = Field(default_factory=list)
@@ -37,11 +39,12 @@ class ReportOptions(Settings):
         return flatten(value) if isinstance(value, dict) else value
 
     def overridden_by(self, other: "ReportOptions") -> "ReportOptions":
+        """These options, with those that `other` sets in their place."""
         changes = other.model_dump(exclude_defaults=True)
         return self.model_copy(update=changes | {"labels": self.labels | other.labels})
 
     def as_arguments(self) -> str:
-        """For `netduel report`."""
+        """These options as they are typed after `netduel report`."""
         chosen = self.model_dump(exclude_defaults=True, exclude={"labels"})
         words = [f"--{k}={','.join(v) if isinstance(v, list) else v}" for k, v in chosen.items()]
         return shlex.join([*words, *(f"--label={k}={v}" for k, v in self.labels.items())])

@@ -27,6 +27,7 @@ def write_report(
     progress: Callable[[str, float, float], None] = lambda stage, done, total: None,
     title: str = "netduel report",
 ) -> Path:
+    """Writes the sections as report.html in `out`, with their figures and tables as files."""
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".report-", dir=out) as staging:
         files = _Files(Path(staging), progress, sum(len(part.plots) for part in parts))

@@ -16,6 +16,8 @@ class NothingToDraw(Exception):
 
 @dataclass
 class Table:
+    """One table of a report. Its name becomes that of its files."""
+
     name: str
     caption: str
     frame: pd.DataFrame
@@ -29,11 +31,14 @@ class Table:
 
     @property
     def for_people(self) -> pd.DataFrame:
+        """The table that the page and the LaTeX file show."""
         return self.frame.rename(columns=capitalised) if self.shown is None else self.shown
 
 
 @dataclass
 class Plot:
+    """One figure of a report. Its name becomes that of its files."""
+
     name: str
     caption: str
     draw: Callable[[Any], object]
@@ -44,6 +49,8 @@ class Plot:
 
 @dataclass
 class Section:
+    """One part of a report's page, under its own heading."""
+
     title: str
     notes: list[str]
     tables: list[Table]

@@ -22,7 +22,7 @@ _NOISE, _WIDEST_WINDOW = 0.02, 0.15
 def over_time(
     title: str, runs: Sequence[Run], rows: pd.DataFrame, swept: list[str], smooth: float | None
 ) -> Iterator[Callable[[], Plot | None]]:
-    """A figure for each setting. Making one reads the runs' steps."""
+    """Makers of the figures over time, one for each setting. Each reads its runs' steps."""
 
     def plot(setting: str, own: pd.DataFrame) -> Plot | None:
         curves = curves_of(runs, own, rows.attrs["display"]["curves"])
@@ -82,6 +82,8 @@ def recorded_series(runs: Sequence[Run]) -> set[str]:
 def against_parameters(
     title: str, rows: pd.DataFrame, metrics: Sequence[str], swept: list[str]
 ) -> Iterator[Callable[[], Plot]]:
+    """Makers of the figures that show the metrics against each parameter that varies."""
+
     def plot(name: str, own: pd.DataFrame, moving: list[str], fixed: list[str]) -> Plot:
         def draw(axes: Any) -> None:
             for metric, ax in zip(metrics, np.atleast_1d(axes), strict=True):

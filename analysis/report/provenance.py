@@ -19,7 +19,10 @@ from netduel.store.spec import SCENARIO, RunSpec
 
 
 def provenance(runs: Sequence[Run], left_out: Mapping[str, str]) -> Section:
-    """`runs` are all that were found, and `left_out` says why a folder is in no table."""
+    """The section on where all these runs came from.
+
+    `left_out` says why a folder is in no table.
+    """
     campaigns = dict.fromkeys(run.campaign_folder for run in runs if run.campaign_folder)
     section = Section("How these results came about", [], [])
     tuned = []

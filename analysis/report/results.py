@@ -26,7 +26,7 @@ MAX_PLOTS = 12
 def sections_for(
     found: Found, by_campaign: bool = False, options: ReportOptions | None = None
 ) -> list[Section]:
-    """One for each scenario, or for each campaign of a study, and a last one on their origin."""
+    """A section for each scenario, or each campaign of a study, and one on the runs' origin."""
     groups, options = defaultdict(list), options or ReportOptions()
     for run in found.runs:
         groups[run.campaign if by_campaign else run.spec.scenario.name].append(run)

@@ -30,7 +30,7 @@ class _Setting:
 
 
 class ComparisonTables:
-    """For rows that have a `setting`, in which the parameters `swept` vary."""
+    """Makes the tables for rows that have a `setting`, in which the parameters `swept` vary."""
 
     def __init__(self, rows: pd.DataFrame, metrics: Sequence[str], swept: Sequence[str]) -> None:
         names = self._names = Names.of(rows)
@@ -57,6 +57,7 @@ class ComparisonTables:
             self._settings.append(_Setting(key, shown, agents, samples))
 
     def means(self, name: str) -> Table:
+        """The table of each agent's means in each setting, with the best ones in bold."""
         data, shown, bold = list[dict[str, Any]](), [], set()
         for setting in self._settings:
             best = {metric: self._best(setting, metric) for metric in self._limits}

@@ -183,6 +183,7 @@ def _play(agent: _Agent, segment: int, request: dict[str, Any]) -> int:
 
 
 def main() -> None:
+    """Starts one program for each request of the agent, until the agent has gone."""
     os.setpgid(0, 0)  # Ctrl-C, or a signal to the agent's whole group, must leave us to clean up
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     agent = _Agent(int(sys.argv[1]))

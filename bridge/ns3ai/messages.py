@@ -60,14 +60,17 @@ def _classes() -> dict[str, Any]:
 
 
 def build(message: str, **fields: Any) -> bytes:
+    """Serialises the message of this name, with these fields."""
     return _classes()[message](**fields).SerializeToString()
 
 
 def parse(message: str, data: bytes) -> Any:
+    """Reads the message of this name from its bytes."""
     return _classes()[message].FromString(data)
 
 
 def read_space(node: Any) -> spaces.Space:
+    """The Gymnasium space that a program has declared."""
     if node.kind == _DISCRETE:
         if (n := parse("DiscreteSpace", node.inner.value).n) < 1:
             raise SimulatorError(f"The program declares a Discrete space of {n} values.")
@@ -102,7 +105,8 @@ class Misfit(Exception):
 
 
 def read_value(node: Any, space: Any) -> Any:
-    """ns3-ai never holds data to its space, so the kinds and the sizes are checked here."""
+    """The observation that a program has sent. ns3-ai never holds data to its space, so the kinds
+    and the sizes are checked here."""
     kind = _KINDS.get(node.kind)
     if kind is None:
         raise Misfit("no observation")
@@ -129,7 +133,7 @@ def read_value(node: Any, space: Any) -> Any:
 
 
 def is_within(value: Any, space: Any) -> bool:
-    """Goes by the bounds alone, while `space.contains` also minds the type of the elements."""
+    """Whether a value is inside the bounds of its space, whatever the type of its elements."""
     if isinstance(space, spaces.Box):
         return bool(((space.low <= value) & (value <= space.high)).all())
     if isinstance(space, spaces.Dict):

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from netduel import _bridge
 from netduel.bridge.ns3ai import launcher
-from netduel.bridge.patience import Patience
 from netduel.bridge.server import Server, describe_exit
+from netduel.bridge.wait_timer import WaitTimer
 from netduel.interface import DEFAULT_TIMEOUT_S, SimulatorError, UserError
 
 _SHORTEST_NAP_S, _LONGEST_NAP_S = 10e-6, 0.01
@@ -97,7 +97,7 @@ class Process:
     def wait_until(self, condition: Callable[[], object]) -> bool:
         """False if the program ends well first. An upstream peer wakes nobody, so this polls."""
         assert self._server
-        patience = Patience(self._timeout_s, 5 * _LONGEST_NAP_S)
+        timer = WaitTimer(self._timeout_s, 5 * _LONGEST_NAP_S)
         while self.pid and not condition():
             if packet := self._ending(0):
                 self.pid = None
@@ -106,8 +106,8 @@ class Process:
                 if code := int(packet[1]):
                     raise self.error(describe_exit(code))
                 break
-            time.sleep(min(max(patience.waited_s / 8, _SHORTEST_NAP_S), _LONGEST_NAP_S))
-            if patience.is_over(self.pid):
+            time.sleep(min(max(timer.waited_s / 8, _SHORTEST_NAP_S), _LONGEST_NAP_S))
+            if timer.is_over(self.pid):
                 raise self.error(f"did not answer within {self._timeout_s:g} s (see timeout_s)")
         return bool(condition())
 
@@ -126,10 +126,12 @@ class Process:
         self.pid = None
 
     def error(self, what: str) -> SimulatorError:
+        """The error that says what the program did, with the end of its output."""
         assert self._server
         return self._server.error(what)
 
     def close(self) -> None:
+        """Ends the program and its launcher."""
         if self._server:
             self._server.close()
         self._server = self.pid = None

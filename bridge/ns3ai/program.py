@@ -123,17 +123,19 @@ class Program:
         self._running().place_vector(self._names[1], elements, count, capacity)
 
     def send(self) -> None:
+        """Hands the filled `action` to the program."""
         self._hold_action()
         self._holds_action = False
         self._release_observation()
         self._sync[_ACT_READY] = 1
 
     def wait_for_exit(self) -> None:
-        """Any status but 0 is an error."""
+        """Waits until the program has ended, and raises an error for any status but 0."""
         with on_failure(self.close):
             self.process.wait_until(lambda: False)
 
     def close(self) -> None:
+        """Ends the program. A later `start` begins anew."""
         self.process.close()
         self._shared = None
         self._holds_observation = self._holds_action = False

@@ -50,6 +50,7 @@ app.command()(where.where)
 
 
 def main() -> None:
+    """Runs the command line, and turns the errors that users can mend into short messages."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as on Ctrl-C
     # Runs use one thread. A pool would start in every worker, and spin on each core for a while.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

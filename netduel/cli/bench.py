@@ -10,11 +10,13 @@ from netduel.cli.campaign import run_plans
 
 
 def bench(
-    scenario: Annotated[str, Argument(help="One that declares tasks.")],
+    scenario: Annotated[str, Argument(help="The name or path of a scenario that has tasks.")],
     agent: Annotated[str, Option(help="The defender: a name, or file.py:Class.")],
     out: options.Out,
     quick: Annotated[bool, Option("--quick", help="A preview, which is never ranked.")] = False,
-    task: Annotated[list[str] | None, Option(help="Only this task. Repeat it.")] = None,
+    task: Annotated[
+        list[str] | None, Option(help="Run only this task. It can be repeated.")
+    ] = None,
     name: Annotated[str | None, Option(help="What to call the defender in the tables.")] = None,
     values: Annotated[
         list[str] | None, Option("--set", metavar="agent.NAME=VALUE", help="A defender's setting.")

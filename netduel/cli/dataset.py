@@ -22,7 +22,7 @@ def dataset(
         list[str] | None,
         Option(help="A phase to take, such as train. By default, the evaluations."),
     ] = None,
-    scenario: Annotated[str | None, Option(help="Where your own scenario lies now.")] = None,
+    scenario: options.MovedScenario = None,
     jobs: options.Jobs = None,
     timeout: options.Timeout = DEFAULT_TIMEOUT_S,
 ) -> None:

@@ -22,6 +22,7 @@ console = Console(markup=False, highlight=False, emoji=False)
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Prints rows of text as a table."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for name in header:
         table.add_column(name, overflow="fold")
@@ -33,7 +34,7 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
 
 
 def print_frame(title: str, table: "pd.DataFrame") -> None:
-    """A report's table."""
+    """Prints a report's table."""
     from netduel.analysis.report.formats import as_text
 
     print_table(title, table.columns, as_text(table))
@@ -90,6 +91,7 @@ def _in_words(seconds: float) -> str:
 
 @contextlib.contextmanager
 def phase_bars(label: str, hidden: bool = False) -> Iterator[Callable[[Phase, float, str], None]]:
+    """Gives the `progress` function of a single run, with a bar for each phase."""
     with progress_bars(hidden, in_percent=True) as update:
         yield lambda phase, done, status: update(
             f"{label} {phase.name}", done, phase.length, status
@@ -97,6 +99,7 @@ def phase_bars(label: str, hidden: bool = False) -> Iterator[Callable[[Phase, fl
 
 
 def print_run(run: "Run") -> None:
+    """Prints a finished run's metrics, and where it is saved."""
     metrics = run.metrics
 
     def cell(phase: str, name: str) -> str:
@@ -113,6 +116,7 @@ def print_run(run: "Run") -> None:
 
 
 def print_summary(summary: "Summary", out: Path) -> None:
+    """Prints how many of a plan's runs were kept and failed, with the causes."""
     failures = summary.failures
     print_lines(
         [f"{out}: {summary.runs} runs, {summary.reused} kept from before, {len(failures)} failed"]
@@ -142,6 +146,7 @@ def print_summary(summary: "Summary", out: Path) -> None:
 
 
 def print_lines(lines: Sequence[str], most: int = 10) -> None:
+    """Prints the first `most` lines, and counts the others."""
     for line in lines[:most]:
         console.print(line, soft_wrap=True)
     if len(lines) > most:

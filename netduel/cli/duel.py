@@ -11,15 +11,15 @@ Names = list[str] | None
 
 
 def duel(
-    scenario: Annotated[str, Argument(help="One in which an agent can play the attacker.")],
+    scenario: Annotated[str, Argument(help="A scenario in which an agent can attack.")],
     out: options.Out,
     quick: Annotated[bool, Option("--quick", help="A preview of a few minutes.")] = False,
     agent: Annotated[Names, Option(help="A defender: [LABEL=]name or file.py:Class.")] = None,
-    attacker: Annotated[Names, Option(help="An attacker; one must learn. Repeat it.")] = None,
-    scripted: Annotated[Names, Option(help="An attacker to train against. Repeat it.")] = None,
-    seeds: Annotated[int | None, Option(help="Seeds 1 to this.")] = None,
+    attacker: Annotated[Names, Option(help="An attacker. At least one must learn.")] = None,
+    scripted: Annotated[Names, Option(help="An attacker that defenders train against.")] = None,
+    seeds: Annotated[int | None, Option(help="The number of seeds, which count from 1.")] = None,
     steps: Annotated[int | None, Option(help="Length of a defender's training.")] = None,
-    attack_steps: Annotated[int | None, Option(help="Length of a fresh attacker's.")] = None,
+    attack_steps: Annotated[int | None, Option(help="Length of an attacker's training.")] = None,
     match_steps: Annotated[int | None, Option(help="Length of a cross-play match.")] = None,
     eval_steps: Annotated[int | None, Option(help="Length of a final, for the table.")] = None,
     values: options.Set = None,

@@ -80,6 +80,7 @@ def _fitting(scenario: "LoadedScenario") -> "dict[str, Preset]":
 def parameter_rows(
     model: "type[Settings]", chosen: Mapping[str, Any] | None = None
 ) -> list[tuple[str, str, str, str]]:
+    """The name, default, range and meaning of each field. `chosen` replaces defaults."""
     from netduel.experiments.validation import describe_range
 
     rows = []

@@ -38,6 +38,7 @@ def new(
 
 
 def write_project(folder: Path, python: bool, wifi: bool = False) -> None:
+    """Copies the templates of a new scenario into an empty folder."""
     if python and wifi:
         raise UserError("The Wi-Fi project is in C++. Give either --wifi or --python.")
     name = folder.resolve().name

@@ -20,6 +20,7 @@ Set = Annotated[
         help="A parameter, agent.SETTING, attacker.SETTING or ns3::Class::Attribute.",
     ),
 ]
+MovedScenario = Annotated[str | None, Option(help="Where your own scenario lies now, if moved.")]
 Pcap = Annotated[
     bool, Option("--pcap", help="Keep the frames, the flows, each packet's fate and the events.")
 ]
@@ -37,6 +38,7 @@ Gdb = Annotated[bool, Option("--gdb", help="Start each episode in gdb, with no t
 
 
 def gdb_command() -> list[str]:
+    """The start of the command that runs a simulator in gdb."""
     if not shutil.which("gdb"):
         raise UserError("--gdb needs gdb, which is not installed.")
     return ["gdb", "-q", "-ex", "set follow-fork-mode child", "--args"]

@@ -14,14 +14,19 @@ from netduel.interface import ATTACKER, DEFAULT_TIMEOUT_S, DEFENDER, UserError, 
 def replay(
     run: Annotated[Path, Argument(help="A run folder.")],
     out: Annotated[Path | None, Option(help="The page. By default, RUN/replay.html.")] = None,
-    phase: Annotated[str, Option(help="Any but eval needs a run made with --pcap.")] = "eval",
-    episode: Annotated[int, Option(min=0, help="Of that phase, counted from 0.")] = 0,
+    phase: Annotated[
+        str, Option(help="The phase to show. Any but eval needs a run made with --pcap.")
+    ] = "eval",
+    episode: Annotated[int, Option(min=0, help="The episode to show, counted from 0.")] = 0,
     start: Annotated[
-        float | None, Option(min=0, help="In simulated seconds. By default, the first packet.")
+        float | None,
+        Option(
+            min=0, help="The simulated second to start at. By default, that of the first packet."
+        ),
     ] = None,
     agent: Annotated[str | None, Option(help="The defender's file.py:Class, if moved.")] = None,
-    attacker: Annotated[str | None, Option(help="The attacker's, likewise.")] = None,
-    scenario: Annotated[str | None, Option(help="Where your own scenario lies now.")] = None,
+    attacker: Annotated[str | None, Option(help="The attacker's file.py:Class, if moved.")] = None,
+    scenario: options.MovedScenario = None,
     timeout: options.Timeout = DEFAULT_TIMEOUT_S,
 ) -> None:
     """Write a page that plays a run: its nodes, its packets and what became of them."""

@@ -23,7 +23,9 @@ def _names(help: str) -> Any:
 
 def report(
     folders: Annotated[list[Path], Argument(help="Runs, campaigns, or folders that hold them.")],
-    out: Annotated[Path | None, Option(help="By default, the first folder.")] = None,
+    out: Annotated[
+        Path | None, Option(help="Where to write. By default, the first folder.")
+    ] = None,
     baselines: Annotated[
         bool, Option("--baselines", help="Add the published runs with equal settings and seeds.")
     ] = False,

@@ -10,7 +10,7 @@ from netduel.cli.campaign import run_plans
 
 
 def reproduce(
-    name: Annotated[str, Argument(metavar="STUDY", help="See 'netduel list'.")],
+    name: Annotated[str, Argument(metavar="STUDY", help="A study's name from 'netduel list'.")],
     out: options.Out,
     quick: Annotated[bool, Option("--quick", help="A preview of a few minutes.")] = False,
     data: Annotated[

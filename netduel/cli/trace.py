@@ -1,13 +1,12 @@
 """netduel trace"""
 
 import contextlib
-import json
 import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
@@ -15,14 +14,6 @@ from netduel.interface import UserError
 
 if TYPE_CHECKING:
     from netduel.analysis.traces.result import Trace
-
-_TITLES = {
-    "flowmon": "FlowMonitor XML",
-    "pcap": "pcap",
-    "pcaps": "pcaps, read together",
-    "ascii": "ASCII trace",
-}
-_FLOWS_SHOWN = 10
 
 
 def trace(
@@ -41,11 +32,12 @@ def trace(
 ) -> None:
     """Say what happened to the packets in the traces of any ns-3 program."""
     from netduel.cli.display import print_lines
+    from netduel.cli.trace_summary import print_json, print_trace
     from netduel.store.staging import refuse_occupied, staged
 
     refused, waiting = 0, []
     groups = [files] if together else [[file] for file in files]
-    show = _print_json if as_json else _print
+    show = print_json if as_json else print_trace
     if out:
         refuse_occupied(out)
     with staged(out) if out else contextlib.nullcontext() as staging:
@@ -119,67 +111,3 @@ def _progress(name: str) -> Iterator[Callable[[int, int], None]]:
                 update(f"{name} (kB)", done / 1e3, total / 1e3)
 
         yield progress
-
-
-def _print_json(found: "Trace") -> None:
-    print(json.dumps(found.summary), flush=True)
-
-
-def _cell(value: Any) -> str:
-    if value is None or value != value:
-        return "undefined"
-    return f"{value:.6g}" if isinstance(value, float) else f"{value:,}"
-
-
-def _print(found: "Trace") -> None:
-    from netduel.analysis.traces.totals import flow_name, measured_prefix
-    from netduel.cli.display import console, print_lines, print_table
-
-    summary = dict(found.summary)
-    name = summary.pop("file").encode(errors="replace").decode()
-    print_lines([f"{name}: {_TITLES[summary.pop('format')]}"])
-    notes = summary.pop("notes")
-    if summary.get("ping_requests") == 0:
-        for key in ("ping_requests", "ping_replies", "mean_round_trip_s"):
-            summary.pop(key, None)
-    overhead = summary.pop("overhead", None)
-    counts = {key: summary.pop(key) for key in list(summary) if isinstance(summary[key], dict)}
-    keys = list(summary)
-    general = keys if overhead is None else keys[: keys.index("flows")]
-    lines = [f"  {key}: {_cell(summary.pop(key))}" for key in general]
-    for key, own in counts.items():
-        if parts := [f"{part} {count:,}" for part, count in own.items() if count]:
-            lines.append(f"  {key}: {', '.join(parts)}")
-    print_lines(lines, len(lines))
-    if overhead is not None:
-        columns = {"application": summary, **overhead}
-        summary = {
-            key: value
-            for key, value in summary.items()
-            if not key.startswith("device_")
-            or any(own[key] is not None for own in columns.values())
-        }
-        rows = ([key, *(_cell(own[key]) for own in columns.values())] for key in summary)
-        print_table("", ["traffic", *columns], rows)
-
-    flows = found.tables["flows"]
-    if overhead is None:
-        shown = ["packets", "bytes"]
-    else:
-        flows = flows[flows.traffic == "application"]
-        shown = ["tx_packets", "rx_packets", f"{measured_prefix(flows)}mean_delay_s"]
-    if len(flows):
-        largest = flows.nlargest(_FLOWS_SHOWN, shown[0]).astype(object)
-        largest = largest.where(largest.notna(), None)
-        more = f"The {_FLOWS_SHOWN} largest of {len(flows):,} flows"
-        print_table(
-            more if len(flows) > _FLOWS_SHOWN else "",
-            ["flow", *shown],
-            (
-                [f"{flow.protocol or ''} {flow_name(flow)}", *(_cell(flow[key]) for key in shown)]
-                for _, flow in largest.iterrows()
-            ),
-        )
-    for note in notes:
-        console.print(f"Note: {note}", soft_wrap=True)
-    console.print()

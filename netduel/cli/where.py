@@ -7,11 +7,17 @@ from typer import Argument
 
 
 class Part(str, enum.Enum):
+    """A folder of the installation that a user's own build needs."""
+
     include = "include"
     cmake = "cmake"
 
 
-def where(part: Annotated[Part, Argument(help="The headers, or netduelConfig.cmake.")]) -> None:
+def where(
+    part: Annotated[
+        Part, Argument(help="The folder of the headers, or that of netduelConfig.cmake.")
+    ],
+) -> None:
     """Print a folder of this installation, for a build of your own."""
     from netduel import installed
 

@@ -13,6 +13,8 @@ from netduel.ns3_scenarios.runtime.actions import checked_action
 
 
 class NodesEnv(ParallelEnv):
+    """A scenario as a PettingZoo environment. Its agents have names such as `defender_0`."""
+
     metadata: ClassVar = {"name": "netduel", "render_modes": []}
     render_mode = None
 

@@ -10,9 +10,10 @@ from netduel.interface import DEFENDER, UserError
 
 
 class DefenderEnv(gymnasium.Env):
-    """With several nodes, the spaces have a row for each and the reward is their mean.
+    """A scenario as a Gymnasium environment, in which the caller is the defender.
 
-    If the scenario asks an attacker too, the agent named `attacker` plays it, anew in each episode.
+    With several nodes, the spaces have a row for each and the reward is their mean. If the scenario
+    asks an attacker too, the agent named `attacker` plays it, anew in each episode.
     """
 
     def __init__(

@@ -10,7 +10,7 @@ import numpy as np
 
 from netduel.experiments import variation
 from netduel.experiments.loaded_run import LoadedRun
-from netduel.experiments.parameters import Values, spaces_of
+from netduel.experiments.parameters import ValueChecker, spaces_of
 from netduel.experiments.phases import PhaseMaker
 from netduel.experiments.request import OUTSIDE, Request
 from netduel.experiments.resolver import Resolver
@@ -31,10 +31,11 @@ class Result:
 
 
 class View:
-    """Episodes use the random streams of training, so a run's `eval` stays unseen.
+    """Plays a scenario's episodes for a caller, on the random streams of training.
 
-    `attacker` is True for the caller, an agent's name, or False for the scenario's default. With
-    None the caller plays it if the scenario asks an attacker anyway.
+    A run's `eval` thus stays unseen. `attacker` is True for the caller, an agent's name, or False
+    for the scenario's default. With None, the caller plays it if the scenario asks an attacker
+    anyway.
     """
 
     def __init__(
@@ -65,7 +66,7 @@ class View:
     def reset(
         self, seed: int | None, options: Mapping[str, Any] | None = None
     ) -> dict[str, Result]:
-        """A seed starts its sequence of episodes again; None goes on to the next one.
+        """Starts an episode. A seed starts its sequence again, and None goes on to the next one.
 
         `options` are parameters for this episode alone. They may also hold `vary` and
         `vary_layout`, which draw as they do in a run.
@@ -80,7 +81,7 @@ class View:
         )
         step = self.simulation.reset(loaded.params(first), self.seed, phase, self.episode)
         self._opponents = (
-            {ATTACKER: loaded.guest(ATTACKER, self.seed)} if self._has_opponent else {}
+            {ATTACKER: loaded.player_for_caller(ATTACKER, self.seed)} if self._has_opponent else {}
         )
         for player in self._opponents.values():
             player.begin("train", self.episode, learning=True)
@@ -92,7 +93,7 @@ class View:
         values.pop("vary_layout", None)
         if vary := values.pop("vary", None):
             asked = Request(vary=vary)
-            kind, located = resolver.scenario.kind, Values(resolver.locate)
+            kind, located = resolver.scenario.kind, ValueChecker(resolver.locate)
             varied = PhaseMaker(
                 kind, asked, usual.params | values, located, resolver.unread
             ).varied()
@@ -111,6 +112,7 @@ class View:
         return self._usual.like(spec)
 
     def step(self, actions: Mapping[str, Any]) -> dict[str, Result]:
+        """Plays the caller's actions, by role, together with those of any built-in opponent."""
         if self.last is None or self.last.totals is not None:
             raise UserError("No episode is running. Reset the environment first.")
         asks = self.last.asks

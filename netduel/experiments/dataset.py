@@ -23,7 +23,7 @@ from netduel.experiments.executors.local import cause_of, supervise
 from netduel.experiments.executors.task import Report, Task, as_share
 from netduel.experiments.jobs import PlanOptions
 from netduel.experiments.loading import find_scenario
-from netduel.experiments.transitions import Transcribed
+from netduel.experiments.transitions import TransitionRecorder
 from netduel.interface import DEFAULT_TIMEOUT_S, ROLES, UserError
 from netduel.ns3_scenarios.runtime.scenario import BaseScenario
 from netduel.store import packets
@@ -172,8 +172,8 @@ def _repeat(scratch: Path, task: Task, report: Report) -> bytes:
     (folder := scratch / task.folder).mkdir(parents=True)
     options = RunOptions(task.options.pcap, task.options.timeout_s, checkpoint_s=None)
     if task.with_transitions:
-        watch = functools.partial(Transcribed, folder, task.phases)
-        options = dataclasses.replace(options, watch=watch)
+        wrap = functools.partial(TransitionRecorder, folder, task.phases)
+        options = dataclasses.replace(options, wrap=wrap)
     again = execute(task.spec, folder / "run", as_share(task, report), options)
     for phase in task.phases:
         if said := playing_again.difference(task.run, again, phase):

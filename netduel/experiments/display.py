@@ -14,6 +14,7 @@ from netduel.store.spec import AgentSpec, Display
 def display_of(
     kind: type[BaseScenario], presets: Mapping[str, Preset], agents: Iterable[AgentSpec]
 ) -> Display:
+    """The names, ranges and colours that a run stores for its reports."""
     measures, fields = kind.measures.items(), kind.Params.model_fields.items()
     labels = {name: field.title for name, field in fields if field.title}
     better = {name: str(measure.better) for name, measure in measures if measure.better}

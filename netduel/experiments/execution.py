@@ -55,8 +55,8 @@ class RunOptions:
     """The time between checkpoints. With None, the run is never continued."""
     tensorboard: Path | None = None
     """The folder of this run's curves."""
-    watch: Callable[[Simulation], Simulation] = lambda simulation: simulation
-    """May put something between the loop and the simulation, to see every step."""
+    wrap: Callable[[Simulation], Simulation] | None = None
+    """Puts a `Wrapper` between the loop and the simulation, to see every step."""
 
 
 def execute(
@@ -177,7 +177,8 @@ class _Execution:
             spec.attributes, files, options.pcap, options.timeout_s, options.wrapper, self._advanced
         )
         every_s = options.checkpoint_s or math.inf
-        simulation = options.watch(self._loaded.scenario.simulation(how))
+        simulation = self._loaded.scenario.simulation(how)
+        simulation = options.wrap(simulation) if options.wrap else simulation
         self._simulation = Resumable(simulation, actions, self._supervision, self._save, every_s)
         if edited := provenance.edited_files(spec):
             raise UserError(f"{edited[0]} changed after the command had started. Run it again.")

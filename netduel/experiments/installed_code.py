@@ -52,6 +52,7 @@ def used_by(ours: Iterable[Path], users: Iterable[Path]) -> dict[str, str]:
 
 
 def of_the_loop() -> dict[str, str]:
+    """The state of the files that join every scenario to its agents."""
     return states(_OURS + name for name in _LOOP)
 
 
@@ -61,11 +62,12 @@ def of_program(name: str) -> dict[str, str]:
 
 
 def of_headers() -> dict[str, str]:
-    """Those that a user's program is compiled with. The models' come with their library."""
+    """The state of the headers that a user's program is compiled with."""
     return of_files(installed.INCLUDE.glob("*/*.h"))
 
 
 def of_files(compiled: Iterable[Path]) -> dict[str, str]:
+    """The state of these installed programs, libraries or headers."""
     return states(_OURS + str(file.relative_to(installed.ROOT)) for file in compiled)
 
 

@@ -25,6 +25,8 @@ class Choice:
 
 @dataclass(frozen=True)
 class Job:
+    """One run of a plan, with its folder and the jobs that it depends on."""
+
     folder: str
     """Relative to the plan's. Jobs that share its parent differ only in their seeds."""
     stage: str
@@ -44,10 +46,12 @@ class Job:
 
     @property
     def options(self) -> Sequence[RunSpec]:
+        """Every run that this job may turn out to be."""
         return self.run.options if isinstance(self.run, Choice) else [self.run]
 
     @property
     def labels(self) -> list[str]:
+        """The names of its agents in the results."""
         return [agent.label for agent in self.options[0].agents.values()]
 
 
@@ -64,7 +68,7 @@ class PlanOptions:
 
 
 class Plan(Protocol):
-    """Making one checks every job, and touches no folder."""
+    """A list of jobs, such as a campaign. Making a plan checks every job, and touches no folder."""
 
     text: str
     """The TOML from which it can be made again."""

@@ -23,13 +23,18 @@ class NotRepeated(Exception):
 
 @dataclass(frozen=True)
 class Reset:
+    """The journal's entry for the start of an episode."""
+
     episode: int
     length: int | None
 
 
 @dataclass
 class Journal:
-    """An entry is a `Reset`, or a checksum of the steps so far with the next actions."""
+    """The actions so far.
+
+    An entry is a `Reset`, or a checksum of the steps with the next actions.
+    """
 
     blocks: list[tuple[int, int]] = field(default_factory=list)
     """Where the earlier entries lie in the file."""
@@ -37,6 +42,7 @@ class Journal:
     checksum: int = 0
 
     def add(self, actions: Mapping[str, np.ndarray], file: IO[bytes]) -> None:
+        """Notes the next actions, and moves a full block of entries to the file."""
         # Bytes pickle several times as fast as arrays.
         packed = [(role, a.dtype.str, a.shape, a.tobytes()) for role, a in actions.items()]
         self.latest.append((self.checksum, packed))
@@ -51,6 +57,8 @@ class Journal:
         return len(self.blocks) * BLOCK_ENTRIES + len(self.latest)
 
     def entries(self, file: IO[bytes]) -> Iterator[Reset | tuple[int, dict[str, np.ndarray]]]:
+        """All entries from the first on, with the actions as arrays."""
+
         def blocks() -> Iterator[list[Any]]:
             for start, size in self.blocks:
                 yield pickle.loads(os.pread(file.fileno(), size, start))

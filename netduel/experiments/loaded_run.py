@@ -15,7 +15,7 @@ from netduel.store.spec import SCENARIO, RunSpec
 
 
 class LoadedRun:
-    """`usages` holds, by part, what its code has imported and opened."""
+    """The loaded classes of a run. `usages` holds what each part's code has imported and opened."""
 
     def __init__(self, spec: RunSpec) -> None:
         self.spec, self.scenario = spec, load_scenario(spec.scenario_use)
@@ -27,12 +27,13 @@ class LoadedRun:
         self._params: dict[str, Settings] = {}
 
     def like(self, spec: RunSpec) -> "LoadedRun":
-        """For a run of the same classes with other values."""
+        """The same classes for a run with other values."""
         other = copy.copy(self)
         other.spec, other._params = spec, {}
         return other
 
     def params(self, phase: Phase, episode: int = 0) -> Settings:
+        """The parameters of one episode, with its phase's settings and its own draws."""
         kind, spec = self.scenario.kind, self.spec
         if phase.vary:
             drawn = variation.draw(phase, spec.seed, episode)
@@ -43,6 +44,7 @@ class LoadedRun:
         return self._params[phase.name]
 
     def roles(self) -> dict[str, Role]:
+        """The roles that agents play in this run."""
         values = self.spec.params | dict(self.spec.phases[0].settings)
         return self.scenario.kind(validate(self.scenario.kind.Params, values, "parameter")).roles()
 
@@ -59,7 +61,7 @@ class LoadedRun:
             players[name] = self._player(name, role, self.spec.seed, folder, max(threads))
         return players
 
-    def guest(self, name: str, seed: int) -> Player:
+    def player_for_caller(self, name: str, seed: int) -> Player:
         """A new agent for one role, in a process that belongs to the user."""
         return self._player(name, self.roles()[name], seed, None, None)
 

@@ -21,6 +21,8 @@ from netduel.store.spec import file_of
 
 @dataclass(frozen=True)
 class LoadedScenario:
+    """A scenario's class, with a record of the files that loading it has used."""
+
     use: str
     """A name, or a user's `/path/file.py:name`."""
     kind: type[BaseScenario]
@@ -28,19 +30,22 @@ class LoadedScenario:
 
     @property
     def user_file(self) -> Path | None:
+        """The file that describes a user's scenario. None for a built-in one."""
         return file_of(self.use)
 
     def presets(self) -> dict[str, Preset]:
+        """The agents that can be chosen by name."""
         if self.user_file:
             return titled(general.PRESETS) | dict(self.kind.presets)
         return registry.presets(self.use)
 
     def simulation(self, options: Options | None = None) -> Simulation:
+        """A new simulation of this scenario. The caller closes it."""
         return programs.open_simulation(self.kind, options or Options(), self.user_file, self.usage)
 
 
 def find_scenario(written: str, locate: Locate = from_here) -> LoadedScenario:
-    """By name, or by path: a folder such as `./mine`, or `file.py:name`."""
+    """Loads a scenario by its name or by its path, such as `./mine` or `file.py:name`."""
     if names_a_scenario_path(written):
         return load_scenario(scenarios.locate_scenario(written, locate))
     if written not in registry.SCENARIOS and locate(f"{written}/{DESCRIPTION}").is_file():
@@ -49,6 +54,7 @@ def find_scenario(written: str, locate: Locate = from_here) -> LoadedScenario:
 
 
 def load_scenario(use: str) -> LoadedScenario:
+    """Loads a scenario by its name, or by an absolute `/path/file.py:name`."""
     if file_of(use):
         return LoadedScenario(use, *scenarios.load_scenario(use))
     kind = registry.scenario(use)
@@ -56,7 +62,7 @@ def load_scenario(use: str) -> LoadedScenario:
 
 
 def load_algorithm(algorithm: str) -> tuple[type[Agent], Usage]:
-    """`module:Class` in py_agents, or a user's `/path/file.py:Class`."""
+    """Loads an agent's class from `module:Class` in py_agents, or from `/path/file.py:Class`."""
     if file_of(algorithm):
         return agents.load_agent(algorithm)
     kind = pkgutil.resolve_name(f"netduel.py_agents.{algorithm}")

@@ -23,6 +23,8 @@ class Position:
 
 @dataclass
 class Loop:
+    """Passes observations, actions and rewards between a simulation and its players."""
+
     simulation: Simulation
     seed: int
     players: Mapping[str, Player]
@@ -40,7 +42,10 @@ class Loop:
         at: Position,
         going_on: Callable[[], Step] | None = None,
     ) -> None:
-        """`going_on` gives the next step of an episode that has already begun."""
+        """Plays a phase from the position `at` to its end.
+
+        `going_on` gives the next step of an episode that has already begun.
+        """
         simulation, players, next_report = self.simulation, self.players, 0.0
         try:
             while at.elapsed < phase.length:

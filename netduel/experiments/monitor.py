@@ -23,12 +23,13 @@ POINTS = 1000
 
 
 def require_tensorboard() -> None:
+    """Refuses unless TensorBoard is installed."""
     if not find_spec("tensorboard"):
         raise UserError("--tensorboard needs TensorBoard. Install it with: pip install tensorboard")
 
 
 def means(rows: Iterable[Row]) -> dict[str, float]:
-    """Of each series, over the steps at which it has a value."""
+    """The mean of each series, over the steps at which it has a value."""
     columns = defaultdict(list)
     for row in rows:
         for name, value in row.items():
@@ -38,6 +39,8 @@ def means(rows: Iterable[Row]) -> dict[str, float]:
 
 
 class Monitor:
+    """Turns a run's steps into progress and into TensorBoard's curves."""
+
     def __init__(self, phases: list[Phase], progress: Progress, tensorboard: Path | None) -> None:
         self.rows: list[Row] = []
         """The loop adds each step's row, and `report` takes them."""
@@ -51,7 +54,10 @@ class Monitor:
         self._shown_at = 0.0
 
     def begin(self, phase: Phase, clock: float = 0) -> None:
-        """TensorBoard counts on through the phases, and forgets what it holds from here on."""
+        """Starts a phase.
+
+        TensorBoard counts on through the phases, and forgets what it holds from here on.
+        """
         self._phase, self._written_at, self._status = phase, clock, ""
         self._start = sum(other.length for other in self._phases[: self._phases.index(phase)])
         self._recent.clear()
@@ -63,6 +69,7 @@ class Monitor:
             self._writer = SummaryWriter(self._tensorboard, purge_step=step, flush_secs=2)
 
     def report(self, scenario: BaseScenario, clock: float) -> None:
+        """Takes the rows that have come since the last call, and shows the running figures."""
         rows, self.rows[:] = [*self.rows], []
         self._recent.extend(rows)
         is_over = clock >= self._phase.length
@@ -79,7 +86,7 @@ class Monitor:
         self._progress(self._phase, self._done, self._status)
 
     def advance(self, elapsed: int, share: float) -> None:
-        """The program says what share is done of the episode that follows `elapsed`."""
+        """Shows that the program has done this share of the episode that follows `elapsed`."""
         if self._done is None:
             return
         length = min(self._phase.longest_episode, self._phase.length - elapsed)
@@ -106,5 +113,6 @@ class Monitor:
         self._unwritten = []
 
     def close(self) -> None:
+        """Completes TensorBoard's file."""
         if self._writer:
             self._writer.close()

@@ -12,17 +12,20 @@ from netduel.settings import Settings
 from netduel.store.digests import digest_of
 
 
-def described(kind: type[BaseScenario], params: Mapping[str, Any]) -> BaseScenario:
+def scenario_with(kind: type[BaseScenario], params: Mapping[str, Any]) -> BaseScenario:
+    """A scenario's description under these parameters, which are checked first."""
     return kind(validate(kind.Params, params, "parameter"))
 
 
 def spaces_of(kind: type[BaseScenario], params: Mapping[str, Any]) -> dict[str, tuple]:
-    """What a trained agent depends on, by role."""
-    roles = described(kind, params).roles().items()
+    """Each role's number of nodes and its spaces, on which a trained agent depends."""
+    roles = scenario_with(kind, params).roles().items()
     return {name: (r.nodes, r.observation_space, r.action_space) for name, r in roles}
 
 
-class Values:
+class ValueChecker:
+    """Checks parameters and settings, and collects the input files that they name."""
+
     def __init__(self, locate: Locate) -> None:
         self._locate = locate
         self.files: dict[str, str] = {}
@@ -31,7 +34,7 @@ class Values:
     def checked(
         self, model: type[Settings], values: Mapping[str, Any], what: str
     ) -> dict[str, Any]:
-        """With the defaults, as JSON values. Input files get absolute paths."""
+        """The values with their defaults, as JSON values. Input files get absolute paths."""
         settings = validate(model, values, what)
         typed, plain = settings.model_dump(), settings.model_dump(mode="json")
         return {name: self._located(name, typed[name], plain[name], False) for name in plain}

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from netduel.experiments import variation
-from netduel.experiments.parameters import Values, described, spaces_of
+from netduel.experiments.parameters import ValueChecker, scenario_with, spaces_of
 from netduel.experiments.request import Request
 from netduel.experiments.unread import Unread
 from netduel.experiments.validation import checked_range
@@ -29,15 +29,18 @@ def _cannot_play(changes: Mapping[str, Any]) -> str:
 
 @dataclass(frozen=True)
 class PhaseMaker:
+    """Fits a scenario's phases to what a request asks for."""
+
     kind: type[BaseScenario]
     request: Request
     params: dict[str, Any]
-    values: Values
+    values: ValueChecker
     unread: Unread
 
     def phases(self, steps: int) -> list[Phase]:
+        """The checked phases of a run that trains for `steps`."""
         kind, request = self.kind, self.request
-        own = described(kind, self.params).phases(steps, self._eval_length())
+        own = scenario_with(kind, self.params).phases(steps, self._eval_length())
         phases = [
             dataclasses.replace(phase, settings=to_jsonable_python(phase.settings))
             for phase in own
@@ -59,7 +62,7 @@ class PhaseMaker:
         """A default length is cut to what the input files allow."""
         kind, request = self.kind, self.request
         changes = [{}, *(self._changed(own, _cannot_play(own)) for own in request.evaluations)]
-        limits = (described(kind, self.params | own).longest_evaluation() for own in changes)
+        limits = (scenario_with(kind, self.params | own).longest_evaluation() for own in changes)
         available = min((limit for limit in limits if limit is not None), default=MAX_STEPS)
         if request.eval_steps is None:
             usual = request.base.phase("eval").length if request.base else kind.eval_steps
@@ -75,7 +78,7 @@ class PhaseMaker:
         return length
 
     def _check(self, params: Mapping[str, Any], names: list[str]) -> None:
-        described(self.kind, params).check_inputs()
+        scenario_with(self.kind, params).check_inputs()
         self.unread.note_params(names, params)
 
     def _changed(self, changes: Mapping[str, Any], what: str) -> dict[str, Any]:
@@ -83,8 +86,8 @@ class PhaseMaker:
         full = self.values.checked(self.kind.Params, self.params | dict(changes), "parameter")
         if spaces_of(self.kind, full) != spaces_of(self.kind, self.params):
             raise UserError(f"{what}: its spaces would change.")
-        before = described(self.kind, self.params).params_from_files().items()
-        after = described(self.kind, full).params_from_files().items()
+        before = scenario_with(self.kind, self.params).params_from_files().items()
+        after = scenario_with(self.kind, full).params_from_files().items()
         return dict(after - before) | {name: full[name] for name in changes}
 
     def _evaluation(self, headline: Phase, changes: Mapping[str, Any]) -> Phase:
@@ -101,7 +104,7 @@ class PhaseMaker:
         return dataclasses.replace(training, vary=self.varied(), vary_layout=request.vary_layout)
 
     def varied(self) -> dict[str, Any]:
-        """What `Phase.vary` holds."""
+        """The checked lists and ranges of the parameters that training draws anew."""
         fields, vary = self.kind.Params.model_fields, dict[str, Any]()
         for name, written in self.request.vary.items():
             if name not in fields:

@@ -51,7 +51,10 @@ def _as_shown(role: Role, given: list[str]) -> Role:
 
 
 class Player:
-    """Users' agents draw from the global generators, so those are seeded too where we own them."""
+    """One agent in its role.
+
+    Users' agents draw from the global generators, so those are seeded too if the process is ours.
+    """
 
     def __init__(
         self,
@@ -74,7 +77,7 @@ class Player:
         self._learning, self._is_learner = False, algorithm.is_learner()
 
     def seeded(self, *parts: object) -> np.random.Generator:
-        """Seeds the global generators too."""
+        """A generator for this part of the run. It seeds the global generators too."""
         key = stream_key(*self._key, *parts)
         if self._threads:
             _seed_globals(key, self._threads, is_first=not parts)
@@ -90,12 +93,14 @@ class Player:
             (folder / name).write_bytes(content)
 
     def begin(self, streams: str, episode: int, learning: bool) -> None:
+        """Starts an episode, with the generator of that episode."""
         self._learning = learning
         self._open.clear()
         self.agent.rng = self.seeded(streams, episode)
         self.agent.reset()
 
     def act(self, ask: Ask) -> np.ndarray:
+        """Asks the agent for its action, and keeps the decision until its outcome comes."""
         if self._is_learner:
             self._check_finite("observation", ask.observation)
         shown = ask if self.agent.oracle else Ask(ask.id, ask.observation, ask.mask)
@@ -127,7 +132,7 @@ class Player:
                     raise self._fault(str(error)) from None
 
     def add_series(self, row: dict[str, float]) -> None:
-        """The agent's series never replace the scenario's, or the reward."""
+        """Adds the agent's own series to a step's row. They never replace another column."""
         if not isinstance(series := self.agent.series(), (dict, Mapping)):
             raise self._fault(f"series() must return a dict of numbers, not {series!r:.60}.")
         for name, value in series.items():

@@ -13,7 +13,7 @@ from netduel.experiments import provenance
 from netduel.experiments.execution import RunOptions, execute
 from netduel.experiments.loading import load_scenario
 from netduel.experiments.monitor import Progress
-from netduel.experiments.parameters import described
+from netduel.experiments.parameters import scenario_with
 from netduel.experiments.plans.evaluation import plan_evaluation
 from netduel.interface import UserError
 from netduel.store.packets import is_recorded
@@ -84,7 +84,7 @@ def _differ(old: float | None, new: float | None) -> bool:
 def difference(run: Run, again: Run, phase: str, learned: bool = False) -> str | None:
     """How the repeated phase differs from the run's, and probably why. None if it does not."""
     old, new = run.metrics[phase], again.metrics[phase]
-    scenario = described(load_scenario(again.spec.scenario_use).kind, again.spec.params)
+    scenario = scenario_with(load_scenario(again.spec.scenario_use).kind, again.spec.params)
     of_other_phases = scenario.metrics_across_phases(run.metrics)
     names = [n for n in (*run.spec.display.headline, *old) if n in new and n not in of_other_phases]
     name = next((name for name in names if _differ(old.get(name), new[name])), None)

@@ -23,17 +23,21 @@ from netduel.store.spec import IN_WORKING_FOLDER, SCENARIO, Code, RunSpec, UserF
 
 @functools.cache
 def versions() -> dict[str, str]:
+    """The versions of netduel, ns-3, torch, NumPy and Python."""
     packages = {name: metadata.version(name) for name in ("netduel", "ns3", "torch", "numpy")}
     return packages | {"python": platform.python_version()}
 
 
 def agent_code(kind: type, usage: Usage, own: Path | None, named: Collection[str]) -> Code:
-    """`own` is the user's file that holds the class, and `named` are the run's input files."""
+    """The code of an agent.
+
+    `own` is the user's file that holds its class, and `named` are the run's input files.
+    """
     return _code(installed_code.files_of_classes(kind), usage, own, named)
 
 
 def scenario_code(scenario: LoadedScenario, usage: Usage, named: Collection[str]) -> Code:
-    """The description, what simulates it, and the loop that joins it to the agents."""
+    """The code of a scenario: its description, what simulates it, and the loop."""
     kind, more = scenario.kind, installed_code.of_the_loop()
     if name := programs.built_in_program(kind):
         more |= installed_code.of_program(name)
@@ -78,7 +82,7 @@ def add_libraries(loaded: Collection[str], usage: Usage) -> dict[str, str]:
 
 
 def versions_that_ran(code: Code) -> dict[str, str]:
-    """ns-3 is netduel's own, or the library that the user's program loaded, or left out."""
+    """The packages' versions, with the ns-3 that the scenario really loaded, if any."""
     names = [Path(name).name for name in code.files]
     core = next((name for name in names if name.startswith("libns3") and "-core" in name), None)
     others = {name: version for name, version in versions().items() if name != "ns3"}
@@ -87,7 +91,10 @@ def versions_that_ran(code: Code) -> dict[str, str]:
 
 
 def completed(spec: RunSpec, usages: Mapping[str, Usage], loaded: Mapping[str, str]) -> RunSpec:
-    """With all that the run has used. `loaded` is what `add_libraries` returned."""
+    """The run with all the code and files that it has used.
+
+    `loaded` is what `add_libraries` returned.
+    """
     code = {}
     for part, planned in spec.code.items():
         used = _code([], usages[part], spec.user_file(part), spec.files)
@@ -103,7 +110,7 @@ def completed(spec: RunSpec, usages: Mapping[str, Usage], loaded: Mapping[str, s
 
 
 def edited_files(spec: RunSpec) -> list[str]:
-    """What is no longer as it was when the run was resolved."""
+    """The files that have changed since the run was resolved."""
     edited = [path for path, digest in spec.files.items() if digest_of(path) != digest]
     for code in spec.code.values():
         edited += [file.path for file in code.files.values() if digest_of(file.path) != file.digest]

@@ -38,9 +38,11 @@ class Recorder(Mapping[str, np.ndarray]):
         return {name: value for name, value in vars(self).items() if name != "_spill"}
 
     def attach(self, spill: IO[bytes]) -> None:
+        """Gives a recorder that was read from a checkpoint its file back."""
         self._spill = spill
 
     def add_step(self, row: Mapping[str, float]) -> None:
+        """Adds one step's series."""
         names = tuple(row)
         places, values = self._open.get(names) or self._open.setdefault(
             names, (array("q"), array("d"))
@@ -52,6 +54,7 @@ class Recorder(Mapping[str, np.ndarray]):
             self.flush()
 
     def add_totals(self, totals: Mapping[str, Any]) -> None:
+        """Adds one episode's totals. Numbers are summed, and arrays are joined."""
         for name, value in totals.items():
             if name not in self.totals:
                 self.totals[name] = value
@@ -61,6 +64,7 @@ class Recorder(Mapping[str, np.ndarray]):
                 self.totals[name] += value
 
     def flush(self) -> None:
+        """Moves the steps in memory to the file, as one block."""
         present = dict.fromkeys(name for names in self._open for name in names)
         columns = {name: np.full(self._rows, np.nan) for name in present}
         for names, (places, values) in self._open.items():
@@ -84,6 +88,7 @@ class Recorder(Mapping[str, np.ndarray]):
         return into
 
     def blocks(self) -> Iterator[dict[str, np.ndarray]]:
+        """The flushed series, one block of steps at a time."""
         for block in self._blocks:
             yield {name: self._read(block, name, np.empty(block.rows)) for name in self._names}
 

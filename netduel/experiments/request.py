@@ -14,6 +14,8 @@ OUTSIDE = "(the caller)"
 
 @dataclass(frozen=True)
 class Request:
+    """The agents, values and lengths that a user has asked for."""
+
     agents: Mapping[str, str | None] = field(default_factory=dict)
     """By role, a preset's name or `file.py:Class`."""
     values: Mapping[str, Any] = field(default_factory=dict)
@@ -37,14 +39,17 @@ class Request:
 
     @property
     def attributes(self) -> dict[str, str]:
+        """The values that are ns-3's own attributes, as text."""
         given = {name: value for name, value in self.values.items() if name.startswith("ns3::")}
         return {k: str(v).lower() if isinstance(v, bool) else str(v) for k, v in given.items()}
 
     @property
     def params(self) -> dict[str, Any]:
+        """The values that are the scenario's parameters."""
         others = ("ns3::", *(SETTING_PREFIXES[role] for role in ROLES))
         return {name: value for name, value in self.values.items() if not name.startswith(others)}
 
     def settings(self, role: str) -> dict[str, Any]:
+        """The values that are settings of this role's agent, without their prefix."""
         prefix = SETTING_PREFIXES[role]
         return {k.removeprefix(prefix): v for k, v in self.values.items() if k.startswith(prefix)}

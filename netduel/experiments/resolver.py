@@ -8,7 +8,7 @@ from typing import Any
 from netduel.experiments import provenance
 from netduel.experiments.display import display_of
 from netduel.experiments.loading import find_scenario, load_algorithm
-from netduel.experiments.parameters import Values, described
+from netduel.experiments.parameters import ValueChecker, scenario_with
 from netduel.experiments.phases import MAX_STEPS, PhaseMaker
 from netduel.experiments.request import OUTSIDE, Request
 from netduel.experiments.unread import Unread
@@ -26,6 +26,8 @@ from netduel.store.spec import SCENARIO, AgentSpec, Code, RunSpec, ScenarioSpec,
 
 @dataclass(frozen=True)
 class FoundAgent:
+    """An agent whose name has been looked up, and whose class is loaded."""
+
     name: str
     """The preset's, or the user's class's."""
     use: str
@@ -37,7 +39,7 @@ class FoundAgent:
 
 
 def resolve(scenario: str, request: Request) -> RunSpec:
-    """For a run that stands alone."""
+    """Checks the request for a single run, and fills in its defaults."""
     resolver = Resolver(scenario)
     spec = resolver.resolve(request)
     resolver.unread.refuse()
@@ -71,9 +73,11 @@ class Resolver:
         self.unread = Unread(self._kind)
 
     def locate(self, written: str) -> Path:
+        """The absolute path of a file that a request names."""
         return self.written.setdefault(written, self._find_path(written))
 
     def agent(self, role: str, use: str) -> FoundAgent:
+        """Looks up a preset's name or a `file.py:Class` for this role."""
         if (role, use) not in self._agents:
             self._agents[role, use] = self._find_agent(role, use)
         return self._agents[role, use]
@@ -112,12 +116,12 @@ class Resolver:
         uses |= {role: a.use for role, a in request.base.agents.items()} if request.base else {}
         uses |= {role: use for role, use in request.agents.items() if use}
         found = {role: self.agent(role, uses[role]) for role in ROLES if role in uses}
-        usage, values = self.scenario.usage.copy(), Values(self.locate)
+        usage, values = self.scenario.usage.copy(), ValueChecker(self.locate)
         files = values.files
 
         with recording(usage):  # the description's methods may read files too
             params = self._params(request, found, values)
-            roles = described(self._kind, params).roles()
+            roles = scenario_with(self._kind, params).roles()
         if self.scenario.user_file and ATTACKER in roles and ATTACKER not in found:
             found[ATTACKER] = self.agent(ATTACKER, "random")  # only the parameters tell of it
         self._check_roles(roles, found)
@@ -161,7 +165,7 @@ class Resolver:
         return {**handover, **agent.kind.scenario_params, **agent.preset.params}
 
     def _params(
-        self, request: Request, found: Mapping[str, FoundAgent], values: Values
+        self, request: Request, found: Mapping[str, FoundAgent], values: ValueChecker
     ) -> dict[str, Any]:
         chosen = request.params
         for role, agent in found.items():
@@ -175,11 +179,11 @@ class Resolver:
             fixed = {name for agent in base.agents.values() for name in agent.fixes}
             chosen = {k: v for k, v in base.params.items() if k not in fixed} | chosen
         params = values.checked(self._kind.Params, chosen, "parameter")
-        from_files = described(self._kind, params).params_from_files()
+        from_files = scenario_with(self._kind, params).params_from_files()
         return params | {name: v for name, v in from_files.items() if name not in request.params}
 
     def _agent_spec(
-        self, role: str, found: FoundAgent, request: Request, values: Values
+        self, role: str, found: FoundAgent, request: Request, values: ValueChecker
     ) -> AgentSpec:
         label, usual, given = found.name, found.preset.settings, [*found.kind.given]
         if earlier := same_agent(request.base, role, found.use):

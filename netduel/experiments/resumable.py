@@ -6,14 +6,13 @@ from typing import IO, Any
 
 from netduel.experiments.journal import Journal, NotRepeated, Reset, checksum
 from netduel.experiments.supervision import Supervision
-from netduel.interface import AgentError, Phase, Role
-from netduel.ns3_scenarios.runtime.scenario import BaseScenario
-from netduel.ns3_scenarios.runtime.simulation import Simulation, Step
+from netduel.interface import AgentError, Phase
+from netduel.ns3_scenarios.runtime.simulation import Simulation, Step, Wrapper
 from netduel.settings import Settings
 
 
-class Resumable:
-    """`save` is called when the agents have acted, and the simulator has not yet answered."""
+class Resumable(Wrapper):
+    """Notes the actions, and calls `save` now and then, before the simulator has answered them."""
 
     def __init__(
         self,
@@ -23,22 +22,11 @@ class Resumable:
         save: Callable[[], None],
         every_s: float,
     ) -> None:
-        self._simulation, self._file, self._supervision = simulation, file, supervision
+        super().__init__(simulation)
+        self._file, self._supervision = file, supervision
         self._save, self._every_s = save, every_s
         self._due = time.monotonic() + every_s
         self.journal = Journal()
-
-    @property
-    def scenario(self) -> BaseScenario:
-        return self._simulation.scenario
-
-    @property
-    def roles(self) -> dict[str, Role]:
-        return self._simulation.roles
-
-    @property
-    def starts_afresh(self) -> bool:
-        return self._simulation.starts_afresh
 
     def reset(
         self, params: Settings, seed: int, phase: Phase, episode: int = 0, length: int | None = None
@@ -80,9 +68,6 @@ class Resumable:
             raise KeyboardInterrupt from None
         self.journal.checksum = checksum(step, self.journal.checksum)
         return step
-
-    def close(self) -> None:
-        self._simulation.close()
 
     def replay(
         self,

@@ -44,6 +44,8 @@ class Choices:
 
 @dataclass
 class Summary:
+    """What running a plan has computed, kept and lost."""
+
     runs: int = 0
     reused: int = 0
     left_out: int = 0
@@ -57,10 +59,12 @@ class Summary:
 
 
 def finished_in(out: Path) -> Finished:
+    """Gives a function from a job's folder to its finished run."""
     return lambda folder: read_run(out / folder) if is_finished(out / folder) else None
 
 
 def check_redo(redo: Iterable[str], plans: Iterable[Plan]) -> None:
+    """Refuses a label for `--redo` that none of the plans has."""
     known = dict.fromkeys(label for plan in plans for job in plan.jobs for label in job.labels)
     for label in redo:
         if label not in known:

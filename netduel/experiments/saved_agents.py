@@ -22,6 +22,8 @@ _KIND = "netduel.kind"
 
 
 class Unsaveable(UserError):
+    """An agent's `state_dict` holds something that its file cannot."""
+
     pass
 
 
@@ -95,7 +97,7 @@ def broken_weights(state: Any, where: str = "") -> Iterator[str]:
 
 
 def restore(agent: Agent, path: Path, digest: str | None = None) -> None:
-    """`digest` is what the file must still hold."""
+    """Loads a saved agent's file into `agent`. The file must still have this `digest`."""
     import torch
 
     if digest and digest_of(path) != digest:

@@ -32,7 +32,10 @@ def _loads(packed: bytes) -> Any:
 
 
 def take(spec: RunSpec, players: Mapping[str, Player]) -> dict[str, Any]:
-    """Raises whatever pickle does, if an agent holds something that it cannot store."""
+    """The agents, their modules' state and the generators, as bytes.
+
+    It raises whatever pickle does for something that it cannot store.
+    """
     parts = {}
     for part in spec.code:
         player, file = players.get(part), spec.user_file(part)
@@ -53,7 +56,7 @@ def take(spec: RunSpec, players: Mapping[str, Player]) -> dict[str, Any]:
 
 
 class Restored:
-    """`players` are ready at once. Call `finish` when the simulation has been brought back."""
+    """The agents of a snapshot. Call `finish` when the simulation has been brought back."""
 
     def __init__(self, spec: RunSpec, taken: Mapping[str, Any], files: Path) -> None:
         self.players: dict[str, Player] = {}
@@ -66,6 +69,7 @@ class Restored:
                 player.move_to(files / part, own)
 
     def finish(self) -> None:
+        """Puts the modules' state and the global generators back as they were."""
         for part, state in self._states.items():
             module_state.restore(self._spec.user_file(part), state)
         plain, numpy, *of_torch = _loads(self._generators)

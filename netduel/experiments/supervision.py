@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from types import FrameType
 
-from netduel.bridge.patience import Patience
+from netduel.bridge.wait_timer import WaitTimer
 from netduel.external import processes
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGUSR2)
@@ -23,11 +23,14 @@ _PAUSING = ("bdb", "pdb", "pydevd", "_pydevd_bundle", "debugpy", "importlib")
 
 
 class Stuck(BaseException):
-    """Not an Exception, so that the code that hangs cannot catch it by mistake."""
+    """Ends code that hangs.
+
+    It is not an Exception, so that this code cannot catch it by mistake.
+    """
 
 
 class Supervision:
-    """A context manager for the main thread."""
+    """Handles a run's signals and its time limit. Enter it in the main thread."""
 
     def __init__(self, timeout_s: float, has_own_clock: bool) -> None:
         """`has_own_clock` says that the simulator keeps its own time limit, as programs do."""
@@ -64,6 +67,7 @@ class Supervision:
 
     @contextlib.contextmanager
     def timed(self) -> Iterator[None]:
+        """Marks the code in which each step must come within the time limit."""
         self._is_timed = True
         try:
             yield
@@ -72,7 +76,7 @@ class Supervision:
 
     @contextlib.contextmanager
     def simulating(self) -> Iterator[None]:
-        """For a call to the simulator in which the run cannot be saved."""
+        """Marks a call to the simulator during which the run cannot be saved."""
         self.is_simulating = self._is_resetting = True
         try:
             yield
@@ -81,6 +85,7 @@ class Supervision:
 
     @contextlib.contextmanager
     def undisturbed(self) -> Iterator[None]:
+        """Marks code, such as saving, that no signal and no time limit interrupts."""
         self._is_undisturbed = True
         try:
             yield
@@ -108,16 +113,16 @@ class Supervision:
             raise error
 
     def _watch(self) -> None:
-        patience, steps = Patience(self._timeout_s + 2 * _TICK_S, _TICK_S), self.steps
+        timer, steps = WaitTimer(self._timeout_s + 2 * _TICK_S, _TICK_S), self.steps
         while not self._ended.wait(_TICK_S):
             is_excused = self._is_undisturbed or (self.is_simulating and self._has_own_clock)
             if self.steps != steps or is_excused or not self._is_timed or _is_paused():
-                patience.restart()
+                timer.restart()
                 steps = self.steps
             is_overdue = self.is_interrupted and time.monotonic() > self._interrupted_at + GRACE_S
             if is_overdue and self._is_timed and not self._is_undisturbed:
                 self._stop(KeyboardInterrupt())
-            elif patience.is_over(self._pid):
+            elif timer.is_over(self._pid):
                 side = "The environment" if self.is_simulating else "An agent"
                 self._stop(Stuck(f"{side} made no step for {self._timeout_s:g} s (see --timeout)."))
 

@@ -32,6 +32,6 @@ def load_agent(
     spec = plan_evaluation(source, {role: agent}, values, scenario=scenario)
     if not spec.agents[role].algorithm:
         raise UserError(f"The {role} '{spec.agents[role].label}' lives in the simulator.")
-    player = LoadedRun(spec).guest(role, spec.seed)
+    player = LoadedRun(spec).player_for_caller(role, spec.seed)
     player.begin("eval", 0, learning=False)
     return player.agent

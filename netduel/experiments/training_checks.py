@@ -15,6 +15,7 @@ _OUT_OF_MEMORY = re.compile("can't allocate memory|not enough memory|out of memo
 
 
 def before_training(players: Mapping[str, Player]) -> None:
+    """Refuses an agent whose state could not be saved after its training."""
     for player in players.values():
         try:
             saved_agents.pack(player.agent)
@@ -25,6 +26,7 @@ def before_training(players: Mapping[str, Player]) -> None:
 
 
 def after_phase(spec: RunSpec, phase: Phase, players: Mapping[str, Player]) -> None:
+    """Refuses a learner that has made no update, or whose weights are no longer finite."""
     place = spec.phases.index(phase)
     until_eval = spec.phases[place + 1 : spec.phases.index(spec.phase("eval")) + 1]
     for role, player in players.items():
@@ -48,6 +50,7 @@ def after_phase(spec: RunSpec, phase: Phase, players: Mapping[str, Player]) -> N
 
 @contextlib.contextmanager
 def memory_explained(algorithms: Mapping[str, type[Agent]]) -> Iterator[None]:
+    """Turns a lack of memory into an error that names the settings which take it."""
     try:
         yield
     except (MemoryError, RuntimeError) as error:

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from netduel.interface import ROLES, Ask, Outcome, Phase, Role
-from netduel.ns3_scenarios.runtime.scenario import BaseScenario
-from netduel.ns3_scenarios.runtime.simulation import Simulation, Step
+from netduel.interface import ROLES, Ask, Outcome, Phase
+from netduel.ns3_scenarios.runtime.simulation import Simulation, Step, Wrapper
 from netduel.settings import Settings
 from netduel.store.transitions import Transition, TransitionWriter, transitions_file
 
@@ -18,30 +17,19 @@ def _copy(array: np.ndarray | None) -> np.ndarray | None:
     return None if array is None else array.copy()
 
 
-class Transcribed:
+class TransitionRecorder(Wrapper):
     """Writes the transitions of the named phases to a file for each role in `folder`.
 
     As in steps.parquet, outcomes that come during a warm-up are left out.
     """
 
     def __init__(self, folder: Path, phases: Collection[str], simulation: Simulation) -> None:
-        self._simulation, self._phases = simulation, phases
+        super().__init__(simulation)
+        self._phases = phases
         self._writers = {role: TransitionWriter(transitions_file(folder, role)) for role in ROLES}
         self._open: dict[tuple[str, int], Transition] = {}
         self._asks: dict[str, Ask] = {}
         self._phase, self._episode, self._steps, self._time_s = "", 0, 0, 0.0
-
-    @property
-    def scenario(self) -> BaseScenario:
-        return self._simulation.scenario
-
-    @property
-    def roles(self) -> dict[str, Role]:
-        return self._simulation.roles
-
-    @property
-    def starts_afresh(self) -> bool:
-        return self._simulation.starts_afresh
 
     def reset(
         self, params: Settings, seed: int, phase: Phase, episode: int = 0, length: int | None = None
@@ -90,6 +78,6 @@ class Transcribed:
             transition.ending = "truncated" if is_last else "none"
 
     def close(self) -> None:
-        self._simulation.close()
+        super().close()
         for writer in self._writers.values():
             writer.close()

@@ -8,12 +8,14 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from netduel.experiments.parameters import described
+from netduel.experiments.parameters import scenario_with
 from netduel.interface import UserError
 from netduel.ns3_scenarios.runtime.scenario import BaseScenario
 
 
 class Unread:
+    """Collects which of the user's values some run reads, and refuses the others."""
+
     def __init__(self, kind: type[BaseScenario]) -> None:
         self._kind = kind
         fields = kind.Params.model_fields.items()
@@ -23,15 +25,15 @@ class Unread:
         self._doubts: dict[str, str] = {}
 
     def note(self, name: str, needs: str | None) -> None:
-        """One run reads this, or would if it had what `needs` says."""
+        """Notes that a run reads this value, or would read it with what `needs` names."""
         if needs:
             self._needs.setdefault(name, needs)
         else:
             self._read.add(name)
 
     def note_params(self, names: Iterable[str], values: Mapping[str, Any]) -> None:
-        """`values` are in force in some episode, and the user has set `names`."""
-        scenario = described(self._kind, values)
+        """Notes the parameters that the user has set, for an episode with these values."""
+        scenario = scenario_with(self._kind, values)
         unread, doubts = scenario.unread_params(), scenario.doubts()
         for name in names:
             if name in doubts:
@@ -41,7 +43,7 @@ class Unread:
                 self.note(name, unread.get(name))
 
     def refuse(self, among: Collection[str] | None = None) -> None:
-        """Goes by all that has been noted since the last call."""
+        """Raises an error for a value that no run has read since the last call."""
         messages = self._doubts
         for name, needs in self._needs.items():
             if name not in self._read:

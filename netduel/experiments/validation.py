@@ -29,7 +29,7 @@ def describe_range(field: FieldInfo) -> str:
 
 
 def validate(model: type[M], values: Mapping[str, Any], kind: str) -> M:
-    """`kind` is what a key is called in messages, such as "parameter"."""
+    """Checks values against a model. `kind` is what messages call a key, such as "parameter"."""
     fields = {field.alias or name: field for name, field in model.model_fields.items()}
     for name, value in values.items():
         if name not in fields:

@@ -36,7 +36,10 @@ def parse(name: str, written: Any) -> list[Any] | dict[str, Any]:
 
 
 def draw(phase: Phase, seed: int, episode: int) -> dict[str, Any]:
-    """Each parameter has a stream of its own. A range of whole numbers includes both ends."""
+    """One episode's values of the varied parameters.
+
+    Each parameter has a stream of its own, and a range of whole numbers includes both ends.
+    """
     drawn = {}
     for name, among in phase.vary.items():
         rng = np.random.default_rng(
@@ -64,7 +67,10 @@ def corners(vary: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def params_in(kind: type[BaseScenario], values: Mapping[str, Any], phase: Phase) -> Settings:
-    """A phase's own settings may follow from the parameters, so the scenario makes them anew."""
+    """The parameters of an episode with drawn values.
+
+    A phase's own settings may follow from the parameters, so the scenario makes them anew.
+    """
     phases = kind(validate(kind.Params, values, "parameter")).phases(phase.length, 1)
     settings = next((own.settings for own in phases if own.name == phase.name), phase.settings)
     return validate(kind.Params, {**values, **settings}, "parameter")

@@ -25,7 +25,7 @@ _SIGNATURES = {
 
 
 def locate_agent(written: str, locate: Locate) -> str:
-    """As `/path/file.py:Class`."""
+    """Checks `file.py:Class` as the user wrote it, and makes its path absolute."""
     file, colon, name = written.rpartition(":")
     if not colon:
         raise UserError(f"Name the class too: {written}:ClassName.")
@@ -36,7 +36,7 @@ def locate_agent(written: str, locate: Locate) -> str:
 
 
 def load_agent(use: str) -> tuple[type[Agent], Usage]:
-    """The class, and what its file has used so far. `use` is as `locate_agent` gave it."""
+    """Loads and checks a user's agent. It also gives the files that loading it has used."""
     file, _, name = use.rpartition(":")
     path = Path(file)
     loaded = modules.load(path)

@@ -1,7 +1,7 @@
 """Builds a user's C++ scenario whenever its files differ from those of the last build.
 
-make goes by modification times, and so overlooks an older file that is moved into place. Here the
-contents decide, and an object file that they do not vouch for is deleted before make runs.
+make decides what to compile. It goes by modification times, and so overlooks an older file that is
+moved into place. The files' contents show that case, and the whole project is then built anew.
 """
 
 import fcntl
@@ -21,20 +21,19 @@ from netduel import installed
 from netduel.external.paths import cache_folder
 from netduel.interface import UserError
 from netduel.store.digests import digest_of
+from netduel.store.staging import write_json
 
 TARGET = "scenario"
-_PROJECT, _PROGRAM = "project", "program"
 _API = ".cmake/api/v1"
 
 Digests = dict[str, str | None]
-Stamps = dict[str, Digests]
-"""The files behind each dependency file's object, the CMake project and the finished program."""
+"""The files that a build has read, each with its digest if that is certain."""
 
 _made: set[Path] = set()
 
 
 class CMakeProject:
-    """It is built in the user's cache folder, since its own may be a campaign's record."""
+    """A user's CMake project. It is built in the cache, since its own folder may be a record."""
 
     def __init__(self, folder: Path) -> None:
         if odd := re.search(r'[#;"\\]', str(folder)):
@@ -42,13 +41,15 @@ class CMakeProject:
         self._folder = folder
         key = hashlib.sha256(os.fsencode(f"{folder}\0{_toolkit()}")).hexdigest()[:16]
         self._build = cache_folder() / key
-        self._program, self._stamps = self._build / "bin" / TARGET, self._build / "stamps.json"
+        self._program, self._record = self._build / "bin" / TARGET, self._build / "files.json"
 
     def command(self) -> list[str]:
+        """The command that starts the program, which is built first if its files have changed."""
         self._update(ask_make=False)
         return [str(self._program)]
 
     def sources(self) -> list[Path]:
+        """The user's files that the build reads. The project is built for this."""
         # Only make knows of new files, other libraries and custom commands.
         files = self._update(ask_make=self._build not in _made)
         _made.add(self._build)
@@ -58,29 +59,23 @@ class CMakeProject:
         self._build.mkdir(parents=True, exist_ok=True)
         with (self._build / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            stamps = json.loads(self._stamps.read_bytes()) if self._stamps.exists() else {}
-            current = _hold(stamps.get(_PROGRAM)) and self._program.exists()
-            if not current:
+            read = json.loads(self._record.read_bytes()) if self._record.exists() else {}
+            changed = _changed(read)
+            if is_stale := bool(changed) or not read or not self._program.exists():
                 print(f"Building {self._folder} ...", file=sys.stderr)
-                self._discard_stale(stamps)
-            if ask_make or not current:
-                stamps = self._make(lock)
-            if not _hold(stamps[_PROGRAM]):
+            if is_stale or ask_make:
+                read = self._make(lock, anew=not read or any(map(self._looks_old, changed)))
+            if _changed(read):
                 raise UserError(f"{self._folder} changed while it was being built. Try again.")
-            return stamps[_PROGRAM]
+            return read
 
-    def _discard_stale(self, stamps: Stamps) -> None:
-        self._program.unlink(missing_ok=True)
-        same_project = _hold(stamps.get(_PROJECT))
-        for listing in self._build.rglob("*.o.d"):
-            if not (same_project and _hold(stamps.get(str(listing)))):
-                listing.with_suffix("").unlink(missing_ok=True)
-                listing.unlink()
+    def _looks_old(self, file: Path) -> bool:
+        return file.exists() and file.stat().st_mtime_ns <= self._record.stat().st_mtime_ns
 
-    def _make(self, lock: IO[str]) -> Stamps:
+    def _make(self, lock: IO[str], anew: bool) -> Digests:
         if not shutil.which("make"):
             raise UserError("A C++ scenario needs make and g++ 11 or later. Install them.")
-        self._stamps.unlink(missing_ok=True)  # so that an interrupted build vouches for nothing
+        self._record.unlink(missing_ok=True)  # so that an interrupted build vouches for nothing
         (query := self._build / _API / "query").mkdir(parents=True, exist_ok=True)
         began = _now(query / "cmakeFiles-v1")
         options = {
@@ -98,20 +93,19 @@ class CMakeProject:
             (self._build / "CMakeCache.txt").unlink(missing_ok=True)  # it may hold the mistake
             raise UserError(f"CMake cannot configure {self._folder}:\n{failure}")
         jobs = str(len(os.sched_getaffinity(0)))
-        failure = _cmake(["--build", str(self._build), "--target", TARGET, "-j", jobs], lock)
+        build = ["--build", str(self._build), "--target", TARGET, "-j", jobs]
+        failure = _cmake([*build, *["--clean-first"] * anew], lock)
         during = range(began + 1, _now(query / "cmakeFiles-v1") + 1)
-        stamps = {_PROJECT: _digests(self._project_files(), during)}
-        for listing in self._build.rglob("*.o.d"):
-            stamps[str(listing)] = _digests(self._compiled_files(listing), during)
+        compiled = (f for own in self._build.rglob("*.o.d") for f in self._compiled_files(own))
+        read = _digests([*self._project_files(), *compiled], during)
         if not failure and not self._program.exists():
             failure = f"Its target '{TARGET}' must be an executable of that name."
-        if not failure:
-            stamps[_PROGRAM] = {k: v for files in stamps.values() for k, v in files.items()}
-        (fresh := self._stamps.with_suffix(".new")).write_text(json.dumps(stamps))
-        fresh.replace(self._stamps)
+        if failure:
+            self._program.unlink(missing_ok=True)  # so that the old one never stands in
+        write_json(self._record, read)
         if failure:
             raise UserError(f"{self._folder} does not build:\n{failure}")
-        return stamps
+        return read
 
     def _project_files(self) -> list[Path]:
         replies = self._build / _API / "reply"
@@ -144,7 +138,7 @@ def _now(marker: Path) -> int:
     return marker.stat().st_ctime_ns
 
 
-def _digests(files: Iterable[Path], during: range = range(0)) -> Digests:
+def _digests(files: Iterable[Path], during: range) -> Digests:
     """None for a file that is gone, or that changed `during` a build."""
     return {
         str(file): digest_of(file)
@@ -154,10 +148,8 @@ def _digests(files: Iterable[Path], during: range = range(0)) -> Digests:
     }
 
 
-def _hold(digests: Digests | None) -> bool:
-    if not digests or None in digests.values():
-        return False
-    return digests == _digests(map(Path, digests))
+def _changed(read: Digests) -> list[Path]:
+    return [Path(file) for file, digest in read.items() if not digest or digest_of(file) != digest]
 
 
 def _cmake(arguments: list[str], lock: IO[str]) -> str | None:

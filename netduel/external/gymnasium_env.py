@@ -50,12 +50,14 @@ class GymnasiumScenario(BaseScenario[Settings]):
     make: ClassVar[Callable[..., gymnasium.Env]]
 
     def new_env(self) -> gymnasium.Env:
+        """Makes the user's environment with these parameters."""
         env = type(self).make(**dict(self.params))
         if not isinstance(env, gymnasium.Env):
             raise UserError(f"{self.name} must give a gymnasium.Env, not {env!r:.80}.")
         return env
 
     def translation(self) -> Translation:
+        """How this environment's spaces look to an agent."""
         return _translation(type(self), self.params.model_dump_json())
 
     def roles(self) -> dict[str, Role]:
@@ -134,6 +136,7 @@ class EnvSimulation:
     def reset(
         self, params: Settings, seed: int, phase: Phase, episode: int = 0, length: int | None = None
     ) -> Step:
+        """Starts an episode, with a seed that follows from the run's, the phase and the episode."""
         # Small enough for any seed argument, and never 0, which some take for "pick one".
         key = 1 + stream_key(seed, phase.streams or phase.name, episode) % (2**31 - 1)
         random.seed(key)  # for environments that draw from the global generators
@@ -152,6 +155,7 @@ class EnvSimulation:
         return Step(math.nan, 0, {DEFENDER: self._ask}, {}, {}, None)
 
     def step(self, actions: Mapping[str, Any]) -> Step:
+        """Passes the defender's action to the environment."""
         if not (ask := self._ask) or self._env is None:
             raise UserError("No episode is running. Reset the environment first.")
         action = checked_action(DEFENDER, self.roles[DEFENDER], ask, actions[DEFENDER])
@@ -175,6 +179,7 @@ class EnvSimulation:
         return Step(time_s, clock, asks, {DEFENDER: [outcome]}, series, totals)
 
     def close(self) -> None:
+        """Closes the environment."""
         env, self._env, self._ask = self._env, None, None
         if env is not None:
             env.close()
@@ -232,7 +237,10 @@ def _type_of(parameter: inspect.Parameter) -> Any:
 
 
 def as_scenario(make: Callable[..., Any], name: str) -> type[GymnasiumScenario]:
-    """`make` is a function or a class. Its attributes, such as `headline`, replace our defaults."""
+    """The scenario for a function or a class that makes an environment.
+
+    The attributes of `make`, such as `headline`, replace our defaults.
+    """
     file = getattr(make, "__module__", "").partition(USER_MODULE)[2]
     name = file if file and name in ("make", "make_env") else name
     options = {key: getattr(make, key) for key in _OPTIONS if hasattr(make, key)}

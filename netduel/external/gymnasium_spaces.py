@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium import spaces
 
 from netduel.interface import Role, UserError
+from netduel.ns3_scenarios.runtime.parts import parts_of
 
 MAX_VALUES = 10**7
 _FINITE = (spaces.Discrete, spaces.MultiDiscrete, spaces.MultiBinary)
@@ -32,8 +33,7 @@ def _slices(sizes: dict[tuple, int]) -> dict[tuple, slice]:
         raise UserError(
             f"A space must hold 1 to {MAX_VALUES:,} values, not {sum(sizes.values()):,}."
         )
-    ends = np.cumsum([*sizes.values()]).tolist()
-    return {path: slice(end - sizes[path], end) for path, end in zip(sizes, ends, strict=True)}
+    return parts_of(sizes)
 
 
 def _named(slices: dict[tuple, slice]) -> dict[str, slice]:

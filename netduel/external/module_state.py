@@ -20,7 +20,7 @@ _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 
 @contextlib.contextmanager
 def importable(file: Path | None) -> Iterator[None]:
-    """pickle finds classes by their modules' names, which another file's may have taken."""
+    """Lets pickle find this file's classes, even if another file's modules have their names."""
     own = modules_of(file)
     others = {name: sys.modules[name] for name in own.keys() & sys.modules.keys()}
     sys.modules.update(own)
@@ -43,6 +43,7 @@ def _holders(file: Path | None) -> dict[str, Any]:
 
 
 def of(file: Path | None) -> dict[tuple[str, str], Any]:
+    """The data in the modules and the agents' classes of a user's file."""
     kinds: tuple[type, ...] = (*_DATA, *_GENERATORS)
     if torch := sys.modules.get("torch"):
         kinds += (torch.Tensor, torch.nn.Module, torch.optim.Optimizer, torch.Generator)
@@ -57,6 +58,7 @@ def of(file: Path | None) -> dict[tuple[str, str], Any]:
 
 
 def restore(file: Path | None, state: dict[tuple[str, str], Any]) -> None:
+    """Puts back the data that `of` has given."""
     holders = _holders(file)
     for (holder, name), value in state.items():
         setattr(holders[holder], name, value)

@@ -21,6 +21,8 @@ USER_MODULE = "netduel_user_"
 
 @dataclass
 class Loaded:
+    """A user's file that has been run as a module."""
+
     module: ModuleType
     usage: Usage
     """What it imported and opened while it was loaded."""
@@ -126,7 +128,7 @@ def recording(*usages: Usage, since: float | None = None) -> Iterator[None]:
 
 @contextlib.contextmanager
 def exits_refused() -> Iterator[None]:
-    """Users' code that exits would otherwise end netduel as if all had gone well."""
+    """Turns `sys.exit` in users' code into an error, since it would look like success."""
     try:
         yield
     except SystemExit as error:
@@ -138,7 +140,7 @@ def exits_refused() -> Iterator[None]:
 
 
 def own_frames(error: BaseException) -> TracebackType | None:
-    """Its traceback from the first frame of a user's file on, if there is one."""
+    """An error's traceback from the first frame of a user's file on, if it has one."""
     frames = error.__traceback__
     while frames and not frames.tb_frame.f_globals.get("__name__", "").startswith(USER_MODULE):
         frames = frames.tb_next

@@ -17,27 +17,32 @@ _CACHES = ("/.cache/", "/.triton/", "/torchinductor_")  # where torch keeps the 
 
 
 def from_here(written: str) -> Path:
+    """The absolute path of what the user wrote, seen from the working folder."""
     return Path(written).expanduser().resolve()
 
 
 def beside(file: Path) -> Locate:
+    """Gives a `Locate` for paths that are relative to this file."""
     return lambda written: (file.parent / Path(written).expanduser()).resolve()
 
 
 def names_a_file(written: str) -> bool:
-    """Whether it is `file.py` or `file.py:name`, and not the name of something built in."""
+    """Whether the user wrote `file.py` or `file.py:name`, and not a built-in name."""
     return written.endswith(".py") or written.rpartition(":")[0].endswith(".py")
 
 
 def names_a_scenario_path(written: str) -> bool:
+    """Whether the user wrote a scenario's folder or file, and not a built-in name."""
     return "/" in written or written in (".", "..") or names_a_file(written)
 
 
 def cache_folder() -> Path:
+    """Where netduel builds users' projects."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "netduel"
 
 
 def is_in_site_packages(path: str) -> bool:
+    """Whether a path lies among Python's installed libraries."""
     return "/site-packages/" in path or "/dist-packages/" in path
 
 

@@ -22,11 +22,12 @@ def descendants(ancestor: int | None = None) -> set[int]:
 
 
 def cpu_seconds() -> float:
-    """Of this process and of its children that have ended."""
+    """The CPU time of this process and of its children that have ended."""
     return sum(os.times()[:4])
 
 
 def is_running(pid: int) -> bool:
+    """Whether the process exists, and is not a zombie."""
     try:
         return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[0] != b"Z"
     except OSError:
@@ -34,7 +35,7 @@ def is_running(pid: int) -> bool:
 
 
 def end(processes: Iterable[int], grace_s: float = 0.5) -> None:
-    """Asks them to end, so that they can clean up, and kills those that do not."""
+    """Asks the processes to end, so that they can clean up, and kills those that do not."""
     left, deadline = [*processes], time.monotonic() + grace_s
     for number in (signal.SIGTERM, signal.SIGKILL):
         for pid in left:

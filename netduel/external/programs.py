@@ -24,6 +24,7 @@ def built_in_program(kind: type[BaseScenario]) -> str | None:
 
 
 def own_program(kind: type[BaseScenario]) -> Path | None:
+    """The checked path of a user's own program. None if the scenario has none."""
     if not (issubclass(kind, Scenario) and kind.program):
         return None
     path = Path(kind.program)
@@ -48,7 +49,11 @@ def program_sources(program: Path) -> list[Path]:
 def open_simulation(
     kind: type[BaseScenario], options: Options, description: Path | None, usage: Usage
 ) -> Simulation:
-    """`description` is the user's file that holds `kind`, and `usage` is the scenario's."""
+    """A new simulation of a scenario.
+
+    `description` is the user's file that holds `kind`, and `usage` collects the files that the
+    scenario uses.
+    """
     if kind.simulation_class:
         return kind.simulation_class(kind, options)
     assert issubclass(kind, Scenario)

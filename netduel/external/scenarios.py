@@ -19,7 +19,7 @@ DEFAULT_NAME = "SCENARIO"
 
 
 def locate_scenario(written: str, locate: Locate) -> str:
-    """As `/path/file.py:name`."""
+    """From a scenario's folder or file as the user wrote it, to `/path/file.py:name`."""
     if not names_a_file(written):
         file, name = f"{written.rstrip('/')}/{DESCRIPTION}", DEFAULT_NAME
     elif written.endswith(".py"):
@@ -33,7 +33,7 @@ def locate_scenario(written: str, locate: Locate) -> str:
 
 
 def load_scenario(use: str) -> tuple[type[BaseScenario], Usage]:
-    """The class, and what its file has used so far. `use` is as `locate_scenario` gave it."""
+    """Loads and checks a user's scenario. It also gives the files that loading it has used."""
     file, _, name = use.rpartition(":")
     loaded = modules.load(Path(file))
     return _find(loaded.module, Path(file), name), loaded.usage.copy()

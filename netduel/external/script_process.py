@@ -11,7 +11,10 @@ from netduel.ns3_scenarios.bindings.server import serve
 
 
 def main(script: str, description: str, journal: str) -> NoReturn:
-    """Every episode is a fork of this process, and adds its own lines to the journal."""
+    """Serves the script's episodes.
+
+    Each is a fork, and adds the files that it uses to the journal.
+    """
     file = Path(journal).open("ab", buffering=0)  # noqa: SIM115 (the process never returns)
 
     def note(use: Use) -> None:

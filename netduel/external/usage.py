@@ -21,6 +21,8 @@ from netduel.store.digests import after_change, digest_of
 
 @dataclass(frozen=True)
 class Use:
+    """One of the user's files, as it was when the code read it."""
+
     path: str
     digest: str
     module: str | None = None
@@ -39,6 +41,7 @@ class Usage:
         self._on_use = on_use
 
     def add(self, use: Use) -> None:
+        """Notes a use. A file that was read in two states gets a digest that equals neither."""
         if earlier := self.files.get(use.path):
             module = use.module or earlier.module
             written = None if module else earlier.as_written or use.as_written
@@ -49,15 +52,18 @@ class Usage:
                 self._on_use(use)
 
     def add_file(self, path: Path) -> None:
+        """Notes a file as it is now, if it exists."""
         if digest := digest_of(path):
             self.add(Use(str(path), digest))
 
     def copy(self) -> "Usage":
+        """An independent copy, which reports to nobody."""
         other = Usage(map(Path, self.own_code))
         other.files = dict(self.files)
         return other
 
     def is_current(self) -> bool:
+        """Whether every file still has the content that was read."""
         return all(digest_of(use.path) == use.digest for use in self.files.values())
 
 

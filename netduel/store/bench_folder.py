@@ -9,6 +9,7 @@ from netduel.store.staging import refuse_occupied, write_json
 
 
 def read_bench(folder: Path) -> dict[str, Any]:
+    """The content of the folder's bench.json."""
     entry = read_versioned(folder / BENCH)
     if not all(isinstance(entry.get(key), dict) for key in ("request", "tasks")):
         raise UserError(f"{folder / BENCH} is damaged.")
@@ -16,11 +17,15 @@ def read_bench(folder: Path) -> dict[str, Any]:
 
 
 def write_bench(folder: Path, request: dict[str, Any], tasks: dict[str, Any]) -> None:
+    """Writes bench.json, with what was asked for and each finished task's score."""
     write_json(folder / BENCH, {"format": FORMAT, "request": request, "tasks": tasks})
 
 
 def scored_before(folder: Path, request: dict[str, Any]) -> list[str]:
-    """The names of those tasks. The folder must be empty, or hold this same entry."""
+    """The names of the tasks that are scored already.
+
+    The folder must be empty, or hold this same entry.
+    """
     if not (folder / BENCH).exists():
         refuse_occupied(folder)
         return []
@@ -32,6 +37,7 @@ def scored_before(folder: Path, request: dict[str, Any]) -> list[str]:
 
 
 def claim_for_bench(folder: Path, request: dict[str, Any]) -> None:
+    """Marks the folder as this entry's, unless it holds an entry already."""
     if not (folder / BENCH).exists():
         folder.mkdir(parents=True, exist_ok=True)
         write_bench(folder, request, {})

@@ -1,7 +1,6 @@
 """The folder of a campaign or a duel: its lock, its manifest, and the runs that it sets aside."""
 
 import contextlib
-import fcntl
 import shutil
 import tempfile
 import time
@@ -23,13 +22,15 @@ from netduel.store.files import (
     read_versioned,
 )
 from netduel.store.record import is_finished
-from netduel.store.staging import PARTIAL, refuse_occupied, replace_file, write_json
+from netduel.store.staging import PARTIAL, locked, refuse_occupied, replace_file, write_json
 
 _LOCK = ".lock"
 
 
 @dataclass(frozen=True)
 class Manifest:
+    """The content of a campaign's campaign.json."""
+
     runs: list[str]
     """The folders of the results. Other runs, such as tuning's, only serve those."""
     inputs: dict[str, str]
@@ -44,6 +45,7 @@ class Manifest:
 
 
 def read_manifest(folder: Path) -> Manifest | None:
+    """The folder's manifest, or None if the folder is not a campaign's."""
     if not (folder / MANIFEST).is_file():
         return None
     content = read_versioned(folder / MANIFEST)
@@ -60,22 +62,18 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 
 def write_manifest(folder: Path, manifest: Manifest, text: str) -> None:
-    """`text` is the campaign's file."""
+    """Writes the manifest, and a copy of the campaign's file from `text`."""
     replace_file(folder / CAMPAIGN_FILE, text.encode())
     write_json(folder / MANIFEST, {"format": FORMAT, **asdict(manifest)})
 
 
 @contextlib.contextmanager
 def claimed(folder: Path) -> Iterator[None]:
-    """The kernel holds the lock, so it goes with its process, however that ends."""
+    """Holds the folder for one campaign. It must be empty, or a campaign's already."""
     if not (folder / _LOCK).exists() and not (folder / MANIFEST).exists():
         refuse_occupied(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / _LOCK).open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UserError(f"Another campaign is running in {folder}. Let it end first.") from None
+    with locked(folder / _LOCK, f"Another campaign is running in {folder}."):
         yield
 
 
@@ -88,6 +86,7 @@ def make_names_legible(folder: Path) -> None:
 
 
 def remove_unfinished(folder: Path) -> None:
+    """Removes half-written files, and the checkpoints that cannot continue a run."""
     for path in list(folder.rglob(PARTIAL + "*")):
         shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
     for path in list(folder.rglob("*seed-*" + CHECKPOINT)):

@@ -1,7 +1,6 @@
 """The folder beside `--out` in which a run works, and from which it can be continued."""
 
 import contextlib
-import fcntl
 import json
 import os
 import shutil
@@ -11,12 +10,14 @@ from pathlib import Path
 from netduel.interface import UserError
 from netduel.store.files import CHECKPOINT
 from netduel.store.record import Run, from_record, to_record
-from netduel.store.staging import replacing
+from netduel.store.staging import locked, replacing
 
 _LOCK = ".netduel-lock"
 
 
 class Checkpoint:
+    """The working folder of the run that will be stored in `out`."""
+
     def __init__(self, out: Path) -> None:
         out = out if out.name not in ("", "..") else out.resolve()
         self.folder = out.with_name(out.name + CHECKPOINT)
@@ -26,19 +27,16 @@ class Checkpoint:
         self._state = self.folder / "state.bin"
 
     def exists(self) -> bool:
+        """Whether a run can be continued from this folder."""
         return self._state.is_file()
 
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
-        """The folder remains afterwards only if a run can be continued from it."""
+        """Holds the folder for one run. It remains afterwards only if the run can be continued."""
         if self.folder.exists() and not self._is_ours():
             raise UserError(f"{self.folder} is in the way. Choose another --out, or move it.")
         self.folder.mkdir(parents=True, exist_ok=True)
-        with (self.folder / _LOCK).open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise UserError(f"Another run is using {self.folder}. Let it end first.") from None
+        with locked(self.folder / _LOCK, f"Another run is using {self.folder}."):
             try:
                 if not self.exists():
                     self.start_again()
@@ -53,10 +51,12 @@ class Checkpoint:
         )
 
     def start_again(self) -> None:
+        """Empties the folder for a run that starts from its beginning."""
         self._empty()
         self.files.mkdir()
 
     def remove(self) -> None:
+        """Removes the folder, unless it is somebody else's."""
         if self._is_ours():
             self._empty()
             shutil.rmtree(self.folder, ignore_errors=True)
@@ -68,7 +68,7 @@ class Checkpoint:
                 shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
 
     def write(self, run: Run, pcap: bool, state: bytes) -> None:
-        """`run` is what has been played so far, and `state` is whatever continues it."""
+        """Saves the run so far, and the `state` that continues it."""
         with replacing(self._state) as staging:
             with staging.open("wb") as file:
                 file.write(json.dumps(to_record(run) | {"pcap": pcap}).encode() + b"\n")
@@ -87,6 +87,7 @@ class Checkpoint:
             raise UserError(f"{self.folder} is damaged. Remove it to start again.") from None
 
     def read_state(self) -> bytes:
+        """The state that `write` was given."""
         with self._state.open("rb") as file:
             file.readline()
             return file.read()

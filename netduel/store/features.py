@@ -36,11 +36,12 @@ def about(field: pa.Field) -> dict[str, str]:
 
 
 def schema(columns: Iterable[pa.Field]) -> pa.Schema:
+    """The columns that every scenario has, followed by these of its own."""
     return pa.schema([*packets.schema(PLACE), *columns])
 
 
 def read_features(folder: Path, phase: str) -> pa.RecordBatchReader | None:
-    """None if the run recorded none. Nothing is opened before the first batch is asked for."""
+    """A recorded run's rows in one phase, or None if it recorded none."""
     if not (path := folder / FEATURES).is_file():
         return None
 

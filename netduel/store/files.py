@@ -21,6 +21,7 @@ _IN_CAMPAIGNS = (TUNING, INPUTS, SET_ASIDE, SLURM, CAMPAIGN_FILE, MANIFEST, RESU
 
 
 def agent_file(run_folder: Path, role: str) -> Path:
+    """Where a run folder keeps the trained agent of this role."""
     return run_folder / f"{role}.pt"
 
 

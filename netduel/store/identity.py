@@ -33,6 +33,7 @@ class Identity:
 
 
 def identity_of(spec: RunSpec, phase: Phase) -> Identity:
+    """All that the results of this phase depend on, except for the seeds."""
     world = _scenario(spec) | _side(spec, ATTACKER) | _code(spec, SCENARIO, ATTACKER)
     world |= {"eval_steps": phase.length, LEARNING: phase.trains(DEFENDER)}
     world |= {"episode length": phase.episode_length, "random streams": phase.streams or phase.name}
@@ -106,10 +107,10 @@ def code_name(spec: RunSpec, part: str) -> str | None:
 
 
 def with_shared_code(specs: list[RunSpec]) -> list[RunSpec]:
-    """For the runs of one campaign, whose seeds may have made them read different files.
+    """The runs of one campaign, each with all the files that any of them has read.
 
-    The campaign has checked that all of those files were there, unchanged, for every run. So each
-    part counts as made of all that it read in any of them.
+    Their seeds may have made them read different files. The campaign has checked that all of those
+    files were there, unchanged, for every run.
     """
     parts: dict[tuple, list[Code]] = {}
 
@@ -229,10 +230,12 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> Table:
 
 
 def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
+    """The old and the new value of each key in which two tables differ."""
     return {
         key: (old.get(key), new.get(key)) for key in {**old, **new} if old.get(key) != new.get(key)
     }
 
 
 def spell(value: Any) -> str:
+    """A value as messages and tables show it."""
     return "none" if value is None else str(value)

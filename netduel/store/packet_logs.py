@@ -19,7 +19,10 @@ BLOCK_BYTES = 1 << 22
 
 
 def gather(folder: Path, phases: Sequence[Phase], episodes: Mapping[str, int]) -> None:
-    """`episodes` counts each phase's. A scenario that records nothing gets no tables."""
+    """Replaces the episodes' logs in a folder by the run's tables.
+
+    `episodes` counts each phase's episodes. A scenario that records nothing gets no tables.
+    """
     for phase in phases:
         if episodes[phase.name] == 1:  # it has a number if another could have followed
             _drop_number(folder, phase)

@@ -47,19 +47,24 @@ COLUMNS = {
 
 
 def is_recorded(folder: Path) -> bool:
+    """Whether a run folder has the packets and the events."""
     return all((folder / table).is_file() for table in COLUMNS)
 
 
 def schema(columns: Mapping[str, pa.DataType]) -> pa.Schema:
+    """The schema of a recorded table with these columns, after `phase` and `episode`."""
     return pa.schema({"phase": WORD, "episode": pa.int64(), **columns})
 
 
 @contextlib.contextmanager
 def damage_explained(path: Path) -> Iterator[None]:
+    """Turns a failure to read this Parquet file into an error that names the file."""
     try:
         yield
-    except (pa.ArrowInvalid, OSError) as error:
-        raise UserError(f"{path} is damaged: {error}") from None
+    except PermissionError:
+        raise
+    except (pa.ArrowException, OSError):
+        raise UserError(f"{path} is damaged. Record the run again with --pcap.") from None
 
 
 def row_groups(path: Path) -> Iterator[pa.Table]:

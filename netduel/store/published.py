@@ -17,22 +17,27 @@ _STUDY, _DUEL = "results.json.gz", f"{DUEL}.gz"
 
 
 def published_claims(study: str) -> list[dict[str, Any]]:
+    """The claims of a published study, each with its verdict."""
     return _read(study, _STUDY)["claims"]
 
 
 def has_published_runs(study: str) -> bool:
+    """Whether the study's results ship with the package."""
     return (STUDIES / study / _STUDY).is_file()
 
 
 def has_published_duel(study: str) -> bool:
+    """Whether the results of the study's duel ship with the package."""
     return (STUDIES / study / _DUEL).is_file()
 
 
 def published_duel(study: str) -> dict[str, Any]:
+    """The content of the published duel.json."""
     return _read(study, _DUEL)
 
 
 def published_runs(study: str) -> list[Run]:
+    """The runs of a published study, with their curves but without their steps."""
     runs = []
     for entry in _read(study, _STUDY)["runs"]:
         runs.append(run := from_record(entry["record"], f"published/{entry['name']}"))
@@ -47,12 +52,12 @@ def _read(study: str, name: str) -> dict[str, Any]:
 
 
 def publish_duel(target: Path, results: dict[str, Any]) -> None:
-    """`target` is the study's folder in a checkout."""
+    """Writes a duel's results into `target`, the study's folder in a checkout."""
     _write(target / _DUEL, results)
 
 
 def publish_study(target: Path, claims: list[Any], runs: Sequence[Run], folder: Path) -> None:
-    """`target` is the study's folder in a checkout, and `folder` the one that holds the runs."""
+    """Writes the claims, and the runs that lie in `folder`, into the study's folder `target`."""
     entries = [_entry(run, folder) for run in runs]
     _write(target / _STUDY, {"format": FORMAT, "claims": claims, "runs": entries})
 

@@ -21,6 +21,8 @@ _OUTCOME = ("metrics", "at_least", "episodes", "saved_agents", "timing")
 
 @dataclass
 class Run:
+    """A run that has finished or failed: what was asked for, and what came of it."""
+
     spec: RunSpec
     versions: dict[str, str]
     metrics: dict[str, dict[str, float | None]] = field(default_factory=dict)
@@ -43,11 +45,12 @@ class Run:
 
     @property
     def status(self) -> str:
+        """`ok` or `failed`."""
         return "ok" if self.cause is None else "failed"
 
     @property
     def cpu_s(self) -> float:
-        """Release 0.3.0 recorded only the elapsed time, in which a run keeps one core busy."""
+        """The CPU time. Release 0.3.0 recorded only the elapsed time, which is about the same."""
         return self.timing.get("cpu_s", self.timing["total_s"])
 
     @property
@@ -70,6 +73,7 @@ class Run:
 
 
 def to_record(run: Run) -> dict[str, Any]:
+    """The content of the run's run.json or failure.json."""
     spec = run.spec
     config = _SPEC.dump_python(spec, mode="json")
     record = {"format": FORMAT, "agents": {role: a.label for role, a in spec.agents.items()}}
@@ -86,6 +90,7 @@ def to_record(run: Run) -> dict[str, Any]:
 
 
 def from_record(record: dict[str, Any], name: str) -> Run:
+    """The run that a record of any released format describes."""
     try:
         record = upgrade_record(record)
         top = {key: record[key] for key in _AT_THE_TOP if key in record}
@@ -99,11 +104,12 @@ def from_record(record: dict[str, Any], name: str) -> Run:
 
 
 def is_finished(folder: Path) -> bool:
+    """Whether the folder holds a run with results."""
     return (folder / RESULT).is_file()
 
 
 def read_run(folder: Path) -> Run:
-    """A finished run."""
+    """The finished run in this folder."""
     if not is_finished(folder):
         raise UserError(f"{folder} is not a run folder: it has no {RESULT}.")
     return _read(folder, RESULT)
@@ -122,5 +128,6 @@ def _read(folder: Path, name: str) -> Run:
 
 
 def write_run(folder: Path, run: Run) -> None:
+    """Writes the run's run.json, or its failure.json if it has failed."""
     folder.mkdir(parents=True, exist_ok=True)
     write_json(folder / (FAILURE if run.cause else RESULT), to_record(run))

@@ -23,7 +23,10 @@ def write_run_folder(
     draws: Mapping[str, Sequence[Mapping[str, Any]]],
     agents: Mapping[str, bytes],
 ) -> None:
-    """`files` holds what the simulator and the agents wrote, and is left for a second try."""
+    """Writes the run to `out`.
+
+    `files` holds what the simulator and the agents wrote, and is left for a second try.
+    """
     with staged(out) as folder:
         _copy(files, folder)
         write_steps(folder, series)

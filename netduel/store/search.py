@@ -26,13 +26,15 @@ BY_DESIGN = (SERVES, WAS_SET_ASIDE, HIDDEN)
 
 @dataclass
 class Found:
+    """The runs in some folders, and what was passed over."""
+
     runs: list[Run] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     """The reason, by a run's folder or a folder of runs."""
 
 
 def find_runs(folders: Iterable[str | os.PathLike]) -> Found:
-    """A run that several paths lead to counts once."""
+    """All runs in and below the folders. A run that several paths lead to counts once."""
     search = _Search()
     for folder in (Path(folder).expanduser() for folder in folders):
         if not folder.is_dir():

@@ -22,6 +22,8 @@ def file_of(use: str | None) -> Path | None:
 
 @dataclass(frozen=True)
 class UserFile:
+    """One of the user's files, as a run has read it."""
+
     path: str
     digest: str
     module: str | None = None
@@ -40,6 +42,8 @@ class Code:
 
 @dataclass(frozen=True)
 class ScenarioSpec:
+    """Which scenario a run has, and in which version."""
+
     name: str
     version: int
     use: str | None = None
@@ -61,6 +65,8 @@ class Training:
 
 @dataclass(frozen=True)
 class AgentSpec:
+    """The agent in one role of a run, with all of its settings."""
+
     label: str
     use: str
     """A preset's name, or a user's `/path/file.py:Class`."""
@@ -95,6 +101,8 @@ class Display:
 
 @dataclass(frozen=True)
 class RunSpec:
+    """Everything that decides a run's results."""
+
     scenario: ScenarioSpec
     seed: int
     params: dict[str, Any]
@@ -114,6 +122,7 @@ class RunSpec:
 
     @property
     def label(self) -> str:
+        """The defender's name in the results."""
         return self.agents[DEFENDER].label
 
     @property
@@ -128,10 +137,11 @@ class RunSpec:
         return next((trained.run.replication for trained in saved), self.seed)
 
     def phase(self, name: str) -> Phase:
+        """The phase of this name, which must exist."""
         return next(phase for phase in self.phases if phase.name == name)
 
     def training_steps(self, role: str = DEFENDER) -> int:
-        """In this run and before it, without what the agent learns while it is evaluated."""
+        """The length of a role's training in this run and before it, without any evaluation."""
         trained = self.agents[role].trained
         own = sum(p.length for p in self.phases if p.trains(role) and p.name != "eval")
         return own + (trained.run.training_steps(role) if trained else 0)
@@ -141,5 +151,6 @@ class RunSpec:
         return file_of(self.scenario.use if part == SCENARIO else self.agents[part].algorithm)
 
     def with_training(self, role: str, trained: Training) -> RunSpec:
+        """The same run, with an agent that starts from this earlier training."""
         agent = dataclasses.replace(self.agents[role], trained=trained)
         return dataclasses.replace(self, agents=self.agents | {role: agent})

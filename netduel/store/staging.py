@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import fcntl
 import json
 import shutil
 import uuid
@@ -15,6 +16,7 @@ PARTIAL = ".partial-"
 
 
 def refuse_occupied(out: Path) -> None:
+    """Refuses a place for output that is neither missing nor an empty folder."""
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise UserError(f"{out} already holds something. Choose another --out, or remove it.")
 
@@ -53,10 +55,23 @@ def replacing(path: Path) -> Iterator[Path]:
         staging.unlink(missing_ok=True)
 
 
+@contextlib.contextmanager
+def locked(path: Path, refusal: str) -> Iterator[None]:
+    """Holds a lock file, or refuses. The kernel frees it with its process, however that ends."""
+    with path.open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UserError(f"{refusal} Let it end first.") from None
+        yield
+
+
 def replace_file(path: Path, content: bytes) -> None:
+    """Gives a file this content in one step."""
     with replacing(path) as staging:
         staging.write_bytes(content)
 
 
 def write_json(path: Path, value: Any) -> None:
+    """Writes a value as a JSON file in one step."""
     replace_file(path, (json.dumps(value, indent=2, allow_nan=False) + "\n").encode())

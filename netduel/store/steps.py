@@ -21,11 +21,12 @@ BINS = 200
 class PhaseSeries(Iterable[str], Protocol):
     """The names of one phase's series, and their values."""
 
-    def blocks(self) -> Iterable[Mapping[str, np.ndarray]]: ...
+    def blocks(self) -> Iterable[Mapping[str, np.ndarray]]:
+        """The series, one block of steps at a time."""
 
 
 def write_steps(folder: Path, phases: Mapping[str, PhaseSeries]) -> None:
-    """A series that a phase does not have at all is null there."""
+    """Writes steps.parquet. A series that a phase does not have at all is null there."""
     types = {"phase": WORD} | {name: pa.float64() for own in phases.values() for name in own}
     schema = pa.schema(types | {"episode": pa.int64()})
     with (
@@ -53,12 +54,13 @@ def _opened(run: Run) -> Iterator[pq.ParquetFile]:
 
 
 def read_steps(run: Run, columns: list[str] | None = None) -> pd.DataFrame:
+    """The run's steps, with all columns unless some are named."""
     with _opened(run) as file:
         return file.read(columns, use_threads=False).to_pandas()
 
 
 def series_of(run: Run) -> list[str]:
-    """The names of those that can be drawn over time."""
+    """The names of the run's series that can be drawn over time."""
     if run.curves:
         return [*run.curves["series"]]
     with _opened(run) as file:

@@ -14,7 +14,7 @@ def study_in(folder: Path) -> tuple[str, bool]:
 
 
 def claim_for_study(folder: Path, name: str, quick: bool) -> None:
-    """The folder must be empty, or hold this same study."""
+    """Marks the folder as this study's. It must be empty, or hold this same study."""
     if not (folder / STUDY).exists():
         refuse_occupied(folder)
         folder.mkdir(parents=True, exist_ok=True)

@@ -50,17 +50,22 @@ class Transition:
 
 
 def transitions_file(folder: Path, role: str) -> Path:
+    """Where a folder keeps the transitions of this role."""
     return folder / f"transitions-{role}.parquet"
 
 
 class TransitionWriter:
-    """The first transition fixes the columns' types. Without any, no file is written."""
+    """Collects transitions for one file.
+
+    The first fixes the columns' types, and without any no file is written.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path, self._block, self._values = path, list[Transition](), 0
         self._writer: pq.ParquetWriter | None = None
 
     def add(self, transition: Transition) -> None:
+        """Adds one decision of all of the role's nodes."""
         self._block.append(transition)
         self._values += transition.observation.size + _LEAST_VALUES
         if self._values > BLOCK_VALUES:
@@ -76,6 +81,7 @@ class TransitionWriter:
         self._block, self._values = [], 0
 
     def close(self) -> None:
+        """Writes the last block, and completes the file."""
         if self._block:
             self._flush()
         if self._writer:

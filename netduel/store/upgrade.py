@@ -27,7 +27,7 @@ _LATER_PARAMS: dict[str, dict[str, Any]] = {
 
 
 def upgrade_record(record: dict[str, Any]) -> dict[str, Any]:
-    """The content of a run.json or a failure.json."""
+    """The content of a run.json or a failure.json of any release, in the present format."""
     return _from_format_1(copy.deepcopy(record)) if record["format"] == 1 else record
 
 

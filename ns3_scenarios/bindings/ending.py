@@ -13,7 +13,7 @@ from netduel.ns3_scenarios.bindings.loading import cpp
 
 
 def flush_files() -> None:
-    """Those that the script left open, in either language."""
+    """Flushes the files that the script has left open, in Python and in C++."""
     cpp().ns3.FatalImpl.FlushStreams()
     for item in gc.get_objects():
         if issubclass(type(item), (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)):
@@ -22,7 +22,7 @@ def flush_files() -> None:
 
 
 def fail(error: BaseException) -> NoReturn:
-    """Shows the traceback from the user's first frame on."""
+    """Prints the traceback from the user's first frame on, and ends the process."""
     frames = error.__traceback__
     while frames and Path(frames.tb_frame.f_code.co_filename).parent == Path(__file__).parent:
         frames = frames.tb_next

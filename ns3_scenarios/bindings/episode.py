@@ -134,6 +134,7 @@ class Episode:
         self._lists[name] = (rows, kind, tuple(row))
 
     def push(self, name: str, row: ArrayLike) -> None:
+        """Adds a row to the list of this name."""
         rows, kind, shape = self._lists[name]
         values = np.ascontiguousarray(row, kind).reshape(shape)
         _field(kind).Push(rows, values.ctypes.data, math.prod(shape))
@@ -164,6 +165,7 @@ class Episode:
 
 
 def setting(native: Any, name: str) -> str:
+    """One of the settings that a `netduel::Episode` was sent, as text."""
     return str(native.GetSettings().GetAll().at(name))
 
 

@@ -46,7 +46,10 @@ class _AsAtStart:
 
 
 def serve(script: str, is_own: Callable[[str], bool]) -> NoReturn:
-    """`is_own` tells the files of the modules that the script has imported from the libraries'."""
+    """Runs the script once for each episode.
+
+    `is_own` tells the files of the user's modules from those of libraries.
+    """
     code = compile(Path(script).read_bytes(), script, "exec")
     ns3, netduel = cpp().ns3, cpp().netduel
     sys.argv = [script]

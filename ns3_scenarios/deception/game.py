@@ -22,8 +22,11 @@ SPREAD_POINTS = 8
 
 
 class Game:
-    """Stages count from 0. An action is a period and a number of decoys, and a policy has one for
-    each stage, as the rows of an array."""
+    """The model of the game.
+
+    Stages count from 0. An action is a period and a number of decoys, and a policy has one for each
+    stage, as the rows of an array.
+    """
 
     def __init__(self, params: DeceptionParams) -> None:
         self.params = params
@@ -38,7 +41,7 @@ class Game:
         self._actions = np.stack(np.meshgrid(PERIODS_S, counts), -1).reshape(-1, 2)
 
     def share(self, stage: ArrayLike, period_s: ArrayLike, decoys: ArrayLike) -> np.ndarray:
-        """Of the time, that the attacker does not hold the network."""
+        """The expected share of the time in which the attacker does not hold the service."""
         draws = (
             w * f * self._share(stage, f * np.asarray(period_s), decoys) for f, w in self._draws
         )

@@ -46,6 +46,7 @@ def model_score(params: DeceptionParams, series: Series) -> Metrics:
 
 
 def summarise(params: DeceptionParams, series: Series) -> Metrics:
+    """The metrics of a phase, from its stages."""
     return {
         "utility": series["defender.reward"].mean(),
         "attacker_hold_fraction": series["held_s"].sum() / series["duration_s"].sum(),

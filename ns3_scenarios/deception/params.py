@@ -35,6 +35,8 @@ def repaired(table: np.ndarray) -> np.ndarray:
 
 
 class DeceptionParams(Settings):
+    """The parameters of the deception scenario."""
+
     attack_rates: tuple[Rate, ...] = Field(
         tuple(np.linspace(0.01, 0.2, 8).round(6).tolist()),
         min_length=1,
@@ -43,23 +45,27 @@ class DeceptionParams(Settings):
     )
     """For each stage, the probes a second that each address of the pool gets."""
     transitions: Literal["paper", "coupled"] = "paper"
-    """`paper` draws from the matrix. `coupled` goes up if the strike lands, and else down."""
+    """How the next stage is chosen. `paper` draws it from the matrix. `coupled` goes up one stage
+    if the strike lands, and otherwise down."""
     transition_matrix: tuple[tuple[Chance, ...], ...] | None = Field(None, max_length=32)
-    """For `paper`, a row of chances for each stage. Without one, the paper's table, repaired."""
+    """Under `transitions=paper`, a row of chances for each stage. Unless set, it is the paper's
+    table, with each row repaired to sum to 1."""
     observation: Literal["told", "measured"] = "told"
-    """The coming stage's rate; or the last one's, as counted, and whether its strike landed."""
+    """What the defender sees. `told` is the coming stage's attack rate. `measured` is the rate that
+    was counted in the last stage, and whether its strike landed."""
     scanner: Literal["random", "sweep"] = "random"
-    """Random addresses at random times, or the pool in order at even intervals."""
+    """`random` probes random addresses at random times. `sweep` probes the pool in order."""
     scan_timing: Literal["agent"] | None = None
-    """Choosing an attacker sets it. The agent then times the scan, at an unchanged mean rate."""
+    """Whether an agent times the scan, at an unchanged mean rate. Choosing an attacker sets it."""
     period_spread: Annotated[float, Field(ge=0, le=0.9)] | Literal["exponential"] = 0.0
     """Each period is drawn uniformly within this share of the chosen one, or exponentially."""
     pool: int = Field(32, ge=2, le=1024, title="Addresses in the pool")
-    """Addresses that the service and its decoys move among."""
+    """The number of addresses that the service and its decoys move among."""
     decoys: int = Field(3, ge=0, le=31)
-    """Addresses that answer but are not the service. With `choose_decoys`, the most."""
+    """The number of addresses that answer but are not the service. With `choose_decoys`, this is
+    the most that the agent may choose."""
     choose_decoys: bool = False
-    """Makes the number of decoys the action's second part."""
+    """Whether the number of decoys is the second part of the agent's action."""
     examine_s: float = Field(0, ge=0, le=60, title="Time to examine an answer (s)")
     """How long each answer holds the scan up. With 0, decoys do not slow the attacker."""
     decoy_delay_s: float = Field(0, ge=0, le=10, title="Delay per decoy (s)")
@@ -67,28 +73,29 @@ class DeceptionParams(Settings):
     chains: tuple[Routers, ...] = Field(
         (1, 2, 3), min_length=1, max_length=16, title="Routers on each path"
     )
-    """Routers on each path from the gateway to the hosts. 0 is a direct link."""
+    """The number of routers on each path from the gateway to the hosts. 0 is a direct link."""
     links: Literal["wire", "point-to-point"] = "wire"
-    """ns-3's own `point-to-point` devices give the same results, in more CPU time."""
+    """The model of the links. ns-3's own `point-to-point` gives the same results more slowly."""
     request_interval_s: float = Field(0.2, ge=0.01, le=5)
-    """Between the client's requests."""
+    """The time between two requests of the client."""
     notice_delay_s: float = Field(0.4, ge=0, le=10)
-    """From a flip until the client is sent the new address."""
+    """The time from a flip until the client is sent the new address."""
     loss_weight: float = Field(10, ge=0, le=1000, title="Weight of lost requests")
-    """Of the lost share of requests in the reward. Times `notice_delay_s`, it is a flip's cost."""
+    """The weight of the share of lost requests in the reward. A flip costs this times
+    `notice_delay_s`."""
     stage_s: float = Field(200, ge=10, le=10_000, title="Length of a stage (s)")
-    """A stage is the whole number of periods nearest to this, and at least one."""
+    """The length of a stage, which is rounded to a whole number of periods."""
     episode_stages: int = Field(20, ge=1, le=10_000, title="Length of an episode (stages)")
-    """Stages in an episode."""
+    """The number of stages in an episode."""
     discount: float = Field(0.9, ge=0, le=0.999)
-    """Of each further stage, in the return and the score."""
+    """The discount factor of each further stage, in the return and in the score."""
     lean_training: bool = False
-    """Train with fewer packets, in a network of equal expected rewards and transitions."""
+    """Whether training uses fewer packets, in a network with the same expected rewards."""
     export_map: bool = False
-    """Save each evaluation's layouts, and what the attacker learned of them."""
+    """Whether each evaluation saves its layouts, and what the attacker learned of them."""
 
     def next_stage_chances(self) -> tuple[np.ndarray, np.ndarray]:
-        """A row for each stage: after a strike that landed, and after one that did not."""
+        """The chances of each next stage, after a strike that landed and after one that did not."""
         stages = np.arange(len(self.attack_rates))
         if self.transitions == "coupled" or stages.size == 1:
             stay = np.eye(stages.size)
@@ -116,6 +123,7 @@ class DeceptionParams(Settings):
         return changes
 
     def doubts(self) -> dict[str, str]:
+        """By parameter, why these values are refused for a new run."""
         probes = self.pool * max(self.attack_rates) * self.stage_s
         message = (
             f"pool times the highest attack rate times stage_s must be at most "

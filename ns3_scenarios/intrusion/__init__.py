@@ -9,7 +9,7 @@ from gymnasium import spaces
 from netduel.bridge.message import Message
 from netduel.interface import ATTACKER, DEFENDER, MODEL, Ask, AtLeast, Outcome, Phase, Role
 from netduel.ns3_scenarios.intrusion.params import IntrusionParams
-from netduel.ns3_scenarios.intrusion.records import DefenderView, attacker_records, summarise
+from netduel.ns3_scenarios.intrusion.records import DefenderView, attacker_records, shares_of_moves
 from netduel.ns3_scenarios.intrusion.tasks import TASKS
 from netduel.ns3_scenarios.leach.metrics import MEASURES, field_metrics, field_totals
 from netduel.ns3_scenarios.runtime.measure import Measure, amount, share
@@ -76,7 +76,7 @@ class Intrusion(Scenario[IntrusionParams]):
         self._defender = DefenderView(params)
 
     def program_settings(self) -> dict[str, Any]:
-        return self.params.resolve()
+        return self.params.in_force()
 
     def doubts(self) -> dict[str, str]:
         return self.params.doubts()
@@ -119,7 +119,7 @@ class Intrusion(Scenario[IntrusionParams]):
             (DEFENDER, self._defender.records(attacked, verdict)),
             (ATTACKER, attacker_records(self.params, attacked, heard)),
         ):
-            seen = summarise(records)
+            seen = shares_of_moves(records)
             asks[name] = Ask(batch, seen)
             if batch > 0:
                 reward = records["payoff"].sum(keepdims=True) / max(1, attacked.size)

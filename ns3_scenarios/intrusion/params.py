@@ -12,18 +12,21 @@ Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class IntrusionParams(FieldParams):
+    """The parameters of a sensor field, and those of the inspection game in it."""
+
     preset: PresetName = "game"
-    """Gives the first-order amplifier, and each value below that is left unset."""
+    """The field that gives the first-order amplifier, and every value that is left unset."""
     energy: Account = Field("first-order-air", title="Energy account")
     """The account whose battery kills a node. The other two are metered beside it."""
     protocol: Literal["leach", "leach-c"] = "leach"
     """How the clusters form."""
     malicious: int = Field(20, ge=1, le=999, title="Malicious nodes")
-    """The first so many nodes. They never lead, and heads inspect nobody else."""
+    """The number of malicious nodes, which are the first ones. They never lead, and heads inspect
+    nobody else."""
     inspect_j: float = Field(100e-6, ge=0, le=1, title="Energy per inspection (J)")
     """What one inspection takes from the head's battery."""
     batch: int = Field(100, ge=1, le=100_000, title="Game packets per step")
-    """Game packets in a step. Above about 500 the paper's learners are too late to settle."""
+    """The number of game packets in a step. Above about 500, the paper's learners do not settle."""
     feedback: Literal["oracle", "inspected"] = "oracle"
     """`oracle` tells the defender about the attacks that it skipped, as the paper does."""
     detector_miss_rate: float = Field(0, ge=0, le=0.5, title="Detector's miss rate")
@@ -39,23 +42,23 @@ class IntrusionParams(FieldParams):
     settle_packets: int = Field(
         100_000, ge=1, le=10**8, title="Time to stay settled (game packets)"
     )
-    """They must stay there to the end of the run, and for at least this long."""
+    """A run has settled if it stays near the equilibrium to its end, for at least this long."""
     a1: float = Field(5, ge=-1e6, le=1e6, title="Attacker's base payoff")
-    """The attacker's base payoff. The paper's eight values are lost; these are ours."""
+    """The attacker's base payoff. The paper's eight payoffs are lost, so all of them are ours."""
     u1: float = Field(6, gt=0, le=1e6, title="Gain from a missed attack")
-    """Its gain from an attack that is missed."""
+    """The attacker's gain from an attack that is missed."""
     p1: float = Field(3, ge=0, le=1e6, title="Loss from a caught attack")
-    """Its loss from one that is caught."""
+    """The attacker's loss from an attack that is caught."""
     c1: float = Field(1, ge=0, le=1e6, title="Gain from passing an inspection")
-    """Its gain from passing an inspection."""
+    """The attacker's gain from passing an inspection."""
     a2: float = Field(5, ge=-1e6, le=1e6, title="Defender's base payoff")
     """The defender's base payoff."""
     u2: float = Field(6, ge=0, le=1e6, title="Gain from catching an attack")
-    """Its gain from catching an attack."""
+    """The defender's gain from catching an attack."""
     p2: float = Field(4, ge=0, le=1e6, title="Loss from missing an attack")
-    """Its loss from missing one."""
+    """The defender's loss from missing an attack."""
     d2: float = Field(3, ge=0, le=1e6, title="Cost of inspecting")
-    """Its cost of inspecting."""
+    """The defender's cost of one inspection."""
 
     @model_validator(mode="after")
     def _inspection_can_pay(self) -> "IntrusionParams":
@@ -67,8 +70,8 @@ class IntrusionParams(FieldParams):
             raise ValueError("the detector errs so often that attacking pays even when inspected")
         return self
 
-    def resolve(self) -> dict[str, Any]:
-        values = super().resolve()
+    def in_force(self) -> dict[str, Any]:
+        values = super().in_force()
         if self.malicious >= values["nodes"]:
             raise UserError(
                 f"malicious must be below the number of nodes ({values['nodes']}), "
@@ -78,7 +81,7 @@ class IntrusionParams(FieldParams):
 
     @property
     def attacker_outcomes(self) -> np.ndarray:
-        """Payoffs by [attacks, verdict]. The verdicts are none, pass and fail."""
+        """The attacker's payoffs by [attacks, verdict]. The verdicts are none, pass and fail."""
         return self.a1 + np.array([[0, self.c1, -self.p1], [self.u1, self.u1, -self.p1]], float)
 
     @property
@@ -95,12 +98,12 @@ class IntrusionParams(FieldParams):
 
     @property
     def attacker_payoffs(self) -> np.ndarray:
-        """Indexed by [attacks, is inspected]."""
+        """The attacker's expected payoffs by [attacks, is inspected]."""
         return self._expected(self.attacker_outcomes)
 
     @property
     def defender_payoffs(self) -> np.ndarray:
-        """Indexed by [inspects, is attacked]."""
+        """The defender's expected payoffs by [inspects, is attacked]."""
         return self._expected(self.defender_outcomes).T
 
     @property

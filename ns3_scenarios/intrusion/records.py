@@ -15,15 +15,18 @@ BELIEF_RATE = 0.01
 
 
 def attacker_records(params: IntrusionParams, attacked: np.ndarray, heard: np.ndarray) -> Records:
-    """A verdict that was lost on the air counts as no inspection."""
+    """The attacker's records of a batch. A verdict that was lost counts as no inspection."""
     inspected = (heard != NO_VERDICT).astype(int)
     payoff = params.attacker_outcomes[attacked, heard]
     return {"acted": attacked != 0, "opponent": inspected, "payoff": payoff}
 
 
 class DefenderView:
-    """Without an oracle, verdicts count as true, and a skip is paid by the share of the latest
-    inspections that failed."""
+    """Makes the defender's records.
+
+    Without an oracle, verdicts count as true, and a skipped packet is paid by the share of the
+    latest inspections that failed.
+    """
 
     def __init__(self, params: IntrusionParams) -> None:
         self._oracle = params.feedback == "oracle"
@@ -31,6 +34,7 @@ class DefenderView:
         self._belief = params.equilibrium[0]
 
     def records(self, attacked: np.ndarray, verdict: np.ndarray) -> Records:
+        """The defender's records of the next batch."""
         inspected = verdict != NO_VERDICT
         believed = np.where(inspected, verdict == FAIL, UNKNOWN)
         opponent = attacked.astype(int) if self._oracle else believed
@@ -45,7 +49,7 @@ class DefenderView:
         return {"acted": inspected, "opponent": opponent, "payoff": payoff}
 
 
-def summarise(records: Records) -> np.ndarray:
+def shares_of_moves(records: Records) -> np.ndarray:
     """How often this side acted, and how often the other did where that is known."""
     opponent = records["opponent"]
     moves = (records["acted"], opponent[opponent != UNKNOWN])

@@ -11,6 +11,7 @@ from netduel.interface import ATTACKER, DEFENDER, Ask, AtLeast, Outcome, Role
 from netduel.ns3_scenarios.jamming.params import JammingParams
 from netduel.ns3_scenarios.jamming.tasks import TASKS
 from netduel.ns3_scenarios.runtime.measure import Measure, amount, share
+from netduel.ns3_scenarios.runtime.parts import parts_of
 from netduel.ns3_scenarios.runtime.scenario import (
     Asks,
     DuelScore,
@@ -25,6 +26,17 @@ WINDOW_SLOTS = 200
 
 
 class Jamming(Scenario[JammingParams]):
+    """Users hop between 802.15.4 channels under a jammer. A step is one slot of 10 ms.
+
+    Each user observes its last action one-hot, which channels it sensed free, and whether its frame
+    was acknowledged. Its action is 0 for silence, or `c + 1` to send on the channel c. Its reward
+    is 1 for an acknowledged frame, less `switch_cost` for a change of channel.
+
+    Each unit of a jamming agent observes its last channel, all jammed channels and the energy on
+    each. It chooses a channel, and is rewarded if it hears traffic there. An episode ends only when
+    its time is over.
+    """
+
     name = "jamming"
     version = 2
     Params = JammingParams
@@ -80,18 +92,13 @@ class Jamming(Scenario[JammingParams]):
 
     def roles(self) -> dict[str, Role]:
         channels = self.params.channels
-        parts = {
-            "action": slice(0, channels + 1),
-            "free": slice(channels + 1, 2 * channels + 1),
-            "ack": slice(2 * channels + 1, 2 * channels + 2),
-        }
+        parts = parts_of({"action": channels + 1, "free": channels, "ack": 1})
         seen = spaces.Box(0, 1, (2 * channels + 2,), np.float32)
         choice: spaces.Space = spaces.Discrete(channels + 1)
         facts = {"parts": parts, "idle": 0, "sensing": self.params.sensing}
         roles = {DEFENDER: Role(self.params.users, seen, choice, facts)}
         if self.params.jammer == "agent":
-            names = ("action", "jammed", "energy")
-            parts = {name: slice(i * channels, (i + 1) * channels) for i, name in enumerate(names)}
+            parts = parts_of(dict.fromkeys(("action", "jammed", "energy"), channels))
             heard = spaces.Box(0, 1, (3 * channels,), np.float32)
             choice = spaces.Discrete(channels)
             roles[ATTACKER] = Role(self.params.jammed, heard, choice, {"parts": parts})

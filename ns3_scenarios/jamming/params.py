@@ -11,49 +11,52 @@ Metres = Annotated[float, Field(ge=-1e5, le=1e5)]
 
 
 class JammingParams(Settings):
+    """The parameters of the jamming scenario."""
+
     users: int = Field(2, ge=1, le=100, title="Users")
-    """Pairs of a sender and a receiver."""
+    """The number of users. Each is a pair of a sender and a receiver."""
     channels: int = Field(6, ge=2, le=32, title="Channels")
-    """802.15.4 has 16; further ones are a fictional second band."""
+    """The number of channels. 802.15.4 has 16, and further ones are a fictional second band."""
     jammed: int = Field(2, ge=0, le=32, title="Jammed channels")
-    """Channels that the jammer covers in each slot."""
+    """The number of channels that the jammer covers in each slot."""
     jammer: Pattern | Literal["agent"] = "sweep"
     """How the jammer picks its channels. Choosing an attacker sets it."""
     second_jammer: Pattern | None = None
-    """A pattern that takes turns with the first."""
+    """A second pattern of the jammer, which takes turns with the first."""
     change_every: int = Field(2500, ge=1, le=10**9, title="Turn of each pattern (slots)")
-    """Slots in each pattern's turn, if there is a second one."""
+    """The number of slots in each pattern's turn, if there is a `second_jammer`."""
     jammer_power_dbm: float = Field(0, ge=-60, le=40, title="Jammer's power (dBm)")
-    """On each jammed channel. Users send at 0 dBm."""
+    """The jammer's power on each jammed channel. Users send at 0 dBm."""
     sensing: Literal["quiet", "all", "one"] = "quiet"
     """`quiet` measures every channel after the frames, so it hears only the jammer. `all` hears
     users too. `one` is as `quiet`, but only on the channel that the user was on."""
     sensing_threshold_dbm: float = Field(-90, ge=-130, le=0)
     """A channel is sensed busy above this power."""
     sensing_error_db: float = Field(0, ge=0, le=50)
-    """Standard deviation of the Gaussian error on each measured power."""
+    """The standard deviation of the Gaussian error on each measured power."""
     switch_cost: float = Field(0, ge=0, le=10, title="Cost of changing channel")
-    """Taken from the reward of a user that changes channel."""
+    """The amount that is taken from the reward of a user that changes its channel."""
     target_rate: float = Field(0.9, gt=0, le=1, title="Target success rate")
     """The success rate that `slots_to_target` waits for."""
     layout: Literal["matrix", "field"] = "matrix"
     """`matrix` has fixed losses; in a `field` they follow from the nodes' positions."""
     pair_loss_db: float = Field(70, ge=20, le=150, title="Loss within a pair (dB)")
-    """In `matrix`, between a sender and its receiver."""
+    """Under `layout=matrix`, the loss between a sender and its receiver."""
     cross_loss_db: float = Field(60, ge=20, le=150, title="Loss between pairs (dB)")
-    """In `matrix`, on every other path."""
+    """Under `layout=matrix`, the loss on every path that is not within a pair."""
     field_m: float = Field(30, gt=0, le=1e5, title="Side of the field (m)")
-    """Side of the square in which senders are drawn, with the jammer at its centre."""
+    """The side of the square in which the senders are drawn. The jammer is at its centre."""
     pair_distance_m: float = Field(20, gt=0, le=1e5, title="Distance within a pair (m)")
-    """From a drawn sender to its receiver."""
+    """In a field, the distance from a drawn sender to its receiver."""
     positions: tuple[tuple[Metres, Metres], ...] | None = None
-    """[x, y] in metres instead of a draw: each sender, then its receiver; the jammer last."""
+    """Each node's [x, y] in metres, in place of a draw. Each sender is followed by its receiver,
+    and the jammer comes last."""
     speed_mps: float | None = Field(None, ge=0.01, le=100)
     """In a `field`, each pair moves between random waypoints at this speed."""
     path_loss_exponent: float = Field(3, ge=1, le=6)
-    """In a `field`; the loss at 1 m is 40.2 dB."""
+    """The exponent of the path loss in a field. The loss at 1 m is 40.2 dB."""
     fading_m: float | None = Field(None, ge=0.5, le=100, title="Nakagami shape m")
-    """Nakagami fading, drawn anew for each signal and receiver; 1 is Rayleigh."""
+    """The shape of Nakagami fading, which is drawn anew for each signal. 1 is Rayleigh fading."""
 
     @model_validator(mode="after")
     def _fit_together(self) -> "JammingParams":

@@ -66,7 +66,7 @@ class Leach(Scenario[LeachParams]):
 
     @cached_property
     def _field(self) -> dict[str, Any]:
-        return self.params.resolve()
+        return self.params.in_force()
 
     def doubts(self) -> dict[str, str]:
         return self.params.doubts()
@@ -116,7 +116,7 @@ class Leach(Scenario[LeachParams]):
         if done == 0:
             return asks, {}
         reward = message["arrived"] / self._field["periods"]
-        ended = not seen[self._field["malicious"] :, 0].any()
+        ended = not seen[message["is_honest"], 0].any()
         return asks, {DEFENDER: [Outcome(done - 1, reward, seen, terminal=ended)]}
 
     def write(self, actions: Mapping[str, np.ndarray], message: Message) -> None:
@@ -124,7 +124,7 @@ class Leach(Scenario[LeachParams]):
             message["leads"] = actions[DEFENDER] != 0
 
     def totals(self, message: Message) -> dict[str, Any]:
-        return field_totals(message, slice(self._field["malicious"], None))
+        return field_totals(message, message["is_honest"])
 
     def metrics(self, series: Series, totals: Mapping[str, Any]) -> Metrics:
         return field_metrics(totals, self.params.energy) | {"mean_heads": series["heads"].mean()}

@@ -77,16 +77,9 @@ LeachFeatures::Declare()
                  BASE_STATION,
                  "From a head to the base station, and otherwise 0 (dist_CH_To_BS).");
     r.AddFeature("energy_j", SUM, NODE, "The energy spent in the round (Expaned Energy).");
+    r.AddFeature("slot", MAX, NEIGHBOURS, "The slot in which the sensor begins to send (Rank).");
+    r.AddFeature("channel", MAX, NEIGHBOURS, "The channel on which it sends (send_code).");
     r.AddFeature("head", MAX, NOBODY, "The node that led the sensor's cluster (who CH).");
-    r.AddFeature("slot",
-                 MAX,
-                 NOBODY,
-                 "The sensor's first slot (Rank). Slots follow the order of the nodes' numbers, in "
-                 "which attackers come first, so this is an identifier.");
-    r.AddFeature("channel",
-                 MAX,
-                 NOBODY,
-                 "The cluster's channel (send_code). It follows the order of the heads' numbers.");
     r.AddFeature("is_attacker", MAX, NOBODY, "1 for an attacker, also while it does not attack.");
 }
 

@@ -11,7 +11,7 @@ ELECTRONICS_J, MERGING_J = 50e-9, 5e-9
 
 
 def ideal_lifetime(field: Mapping[str, Any]) -> float:
-    """In rounds, if all nodes were to die together under the first-order model."""
+    """The rounds that a field would last in the first-order model, if all nodes died together."""
     nodes, side = field["nodes"], field["side_m"]
     if len(field["positions"]):
         places = np.reshape(field["positions"], (-1, 2))

@@ -1,6 +1,7 @@
 // A sensor field reports to its base station until the last honest node dies. A step is a round.
 #include "features.h"
 #include "field.h"
+#include "ns3_scenarios/random-order.h"
 
 using namespace ns3;
 
@@ -42,6 +43,7 @@ class Leach
     static constexpr std::size_t COLUMNS = 6;
     netduel::Array<float> m_seen{m_episode.AddObservation<float>("seen", {m_count, COLUMNS})};
     netduel::Array<uint32_t> m_arrived{m_episode.AddObservation<uint32_t>("arrived", {m_count})};
+    netduel::Array<bool> m_isHonest{m_episode.AddObservation<bool>("is_honest", {m_count})};
     netduel::Array<bool> m_leads{m_episode.AddAction<bool>("leads", {m_count})};
     netduel::Array<double> m_progress{m_episode.AddProgress()};
     netduel::Array<double> m_alive{m_episode.AddSeries("alive")};
@@ -74,7 +76,11 @@ void
 Leach::InstallAttacks()
 {
     constexpr int64_t FIRST_STREAM = netduel::ATTACKER + 1000; // after the jammers'
-    for (uint32_t id = 0; id < m_malicious; ++id)
+    // Drawn, since slots and channels follow the nodes' numbers, and would give them away.
+    const auto random = CreateObject<UniformRandomVariable>();
+    random->SetStream(FIRST_STREAM - 1);
+    const auto order = netduel::DrawOrder(m_count, *random);
+    for (const uint32_t id : std::span(order).first(m_malicious))
     {
         const auto attack = CreateObject<LeachAttack>();
         attack->SetAttribute("Kind", StringValue(m_episode.Get<std::string>("attack")));
@@ -126,8 +132,8 @@ Leach::EndRound(uint32_t round)
     {
         m_features->EndRound();
     }
-    const auto honest = std::span(m_network->GetSensors()).subspan(m_malicious);
-    if (std::ranges::none_of(honest, &LeachSensor::IsAlive) || m_rounds == m_episode.GetLength())
+    const auto isHonestAndAlive = [](const auto& own) { return !own->GetAttack() && own->IsAlive(); };
+    if (std::ranges::none_of(m_network->GetSensors(), isHonestAndAlive) || m_rounds == m_episode.GetLength())
     {
         Simulator::Stop();
         return;
@@ -143,6 +149,7 @@ Leach::Observe()
     for (const auto& sensor : m_network->GetSensors())
     {
         const Vector at = sensor->GetNode()->GetObject<MobilityModel>()->GetPosition();
+        m_isHonest[sensor->GetId()] = !sensor->GetAttack();
         const auto led = sensor->GetLastRoundAsHead();
         const std::array<double, COLUMNS> row{sensor->IsAlive() ? 1.0 : 0.0,
                                               sensor->GetRemainingEnergy(),

@@ -11,15 +11,17 @@ from netduel.ns3_scenarios.leach.params import ACCOUNTS, Account
 from netduel.ns3_scenarios.runtime.measure import amount, share
 from netduel.ns3_scenarios.runtime.scenario import Metrics, ratio
 
-LOSSES: tuple[str, ...] = (
+LOSSES = (
     "sender_died",
     "channel_busy",
     "lost_to_head",
     "rejected",
     "head_died",
     "lost_to_base",
+    "misbehaviour",
+    "slot_shared",
 )
-LOSSES += ("misbehaviour", "slot_shared")
+"""The totals in which field.h counts the lost readings."""
 DEATHS = ("first_death_round", "half_death_round", "last_death_round")
 MEASURES = {
     "first_death_round": amount("First death (round)", "higher"),
@@ -36,7 +38,7 @@ MEASURES = {
 }
 
 
-def field_totals(message: Message, counted: slice = slice(None)) -> dict[str, Any]:
+def field_totals(message: Message, counted: slice | np.ndarray) -> dict[str, Any]:
     """An episode's totals, with the deaths among the counted nodes; 0 if one did not come."""
     totals = message.totals()
     rounds = message["death_rounds"][counted]
@@ -46,7 +48,7 @@ def field_totals(message: Message, counted: slice = slice(None)) -> dict[str, An
 
 
 def field_metrics(totals: Mapping[str, Any], account: Account) -> Metrics:
-    """Over several episodes, death rounds are means."""
+    """The metrics of a sensor field. Over several episodes, the rounds of deaths are means."""
     metrics: Metrics = {}
     *deaths, played = totals["deaths"].T
     for name, rounds in zip(DEATHS, deaths, strict=True):

@@ -33,6 +33,8 @@ MAX_FRAMES_PER_ROUND = 2_000_000
 
 @dataclass(frozen=True)
 class FieldPreset:
+    """The geometry, the amplifier and the traffic of a field that a paper has used."""
+
     left: float
     """The square's left edge, as a share of its side. Its lower edge is y = 0."""
     side_m: float
@@ -54,38 +56,40 @@ _JAMMER = {"jammer": "sweep", "jammed": 1, "jammer_power_dbm": 0}
 
 
 class FieldParams(Settings):
+    """The parameters of a sensor field, which `leach` and `intrusion` share."""
+
     preset: PresetName = "y2000"
-    """Gives the first-order amplifier, and each value below that is left unset."""
+    """The field that gives the first-order amplifier, and every value that is left unset."""
     nodes: int | None = Field(None, ge=1, le=MAX_NODES, title="Sensors")
-    """Sensors, drawn uniformly in a square: 100 unless set."""
+    """The number of sensors, which are drawn uniformly in a square. It is 100 unless set."""
     side_m: float | None = Field(None, gt=0, le=MAX_METRES, title="Side of the field (m)")
-    """Of that square: 50 in `y2000`, else 100."""
+    """The side of the square in which the sensors are drawn: 50 in `y2000`, and otherwise 100."""
     positions: Path | None = None
     """A text file to use instead of a draw, with the columns x, y and optionally id and energy."""
     base_station: tuple[Metres, Metres] | None = Field(None, title="Base station (m)")
-    """[x, y] in metres: [0, -100] in `y2000`, else [50, 175]."""
+    """The base station's [x, y] in metres: [0, -100] in `y2000`, and otherwise [50, 175]."""
     energy: Account = Field("first-order-paper", title="Energy account")
     """The account whose battery kills a node. The other two are metered beside it."""
     battery_j: float | None = Field(None, ge=MIN_JOULES, le=MAX_JOULES, title="Initial energy (J)")
-    """Each node's: 0.5 in `y2000`, 2 in `y2002`, 1000 in `game`."""
+    """Each node's initial energy: 0.5 in `y2000`, 2 in `y2002`, and 1000 in `game`."""
     advanced_share: float = Field(0, ge=0, le=1, title="Share of advanced nodes")
     """The share of the nodes that have a larger battery. They are the last ones."""
     advanced_extra: float = Field(1, ge=0, le=100, title="Extra energy of advanced nodes")
     """An advanced node has 1 + advanced_extra times `battery_j`."""
     message_bytes: int | None = Field(None, ge=8, le=2000, title="Message size (bytes)")
-    """Of a reading or an aggregate: 250 in `y2000`, 525 in `y2002`, 32 in `game`."""
+    """The size of a reading or an aggregate: 250 in `y2000`, 525 in `y2002`, and 32 in `game`."""
     periods: int | None = Field(None, ge=1, le=10_000, title="Readings per round")
-    """Readings from each node in a round: 1 in `y2000`, 10 in `y2002`, 100 in `game`."""
+    """The number of each node's readings in a round: 1 in `y2000`, 10 in `y2002`, 100 in `game`."""
     head_share: float = Field(0.05, ge=0.005, le=1, title="Share of cluster heads")
     """LEACH makes each node a head once in 1 / head_share rounds, rounded."""
     jammers: int | None = Field(None, ge=1, le=20)
-    """Jammers, drawn uniformly in the box round the sensors."""
+    """The number of jammers, which are drawn uniformly in the box round the sensors."""
     jammer: Pattern | None = None
-    """How each picks its channels every 10 ms: `sweep` unless set."""
+    """How each jammer picks its channels every 10 ms. It is `sweep` unless set."""
     jammed: int | None = Field(None, ge=1, le=16, title="Jammed channels")
-    """Channels that each covers, of the 16: 1 unless set."""
+    """How many of the 16 channels each jammer covers. It is 1 unless set."""
     jammer_power_dbm: float | None = Field(None, ge=-60, le=40, title="Jammer's power (dBm)")
-    """On each jammed channel: 0 unless set."""
+    """A jammer's power on each jammed channel. It is 0 unless set."""
     channel: Literal["sparse", "plain"] = "sparse"
     """`plain` is ns-3's own channel, which hands every frame to every radio and is far slower."""
 
@@ -104,10 +108,11 @@ class FieldParams(Settings):
         return self
 
     def doubts(self) -> dict[str, str]:
+        """By parameter, why its file may not mean what was read from it."""
         doubt = self.positions and read_positions(self.positions).doubt
         return {"positions": doubt} if doubt else {}
 
-    def resolve(self) -> dict[str, Any]:
+    def in_force(self) -> dict[str, Any]:
         """Every value in force, with the preset filled in and the file read."""
         given = self.model_dump(exclude_none=True)
         values = {"nodes": 100, **_JAMMER, **asdict(PRESETS[self.preset]), **given, "positions": []}
@@ -137,6 +142,7 @@ class FieldParams(Settings):
         return [joules] * (nodes - advanced) + [larger] * advanced
 
     def unread(self) -> dict[str, str]:
+        """The field's parameters that have no effect now, each with what it needs."""
         return unread_unless(self.advanced_share, "advanced_share above 0", "advanced_extra")
 
     def _check_round(self, values: dict[str, Any]) -> None:
@@ -157,6 +163,8 @@ Attack = Literal["black-hole", "grey-hole", "flooding", "scheduling"]
 
 
 class LeachParams(FieldParams):
+    """The parameters of a sensor field, and those of its protocol and its attackers."""
+
     protocol: Protocol = "leach"
     """Who picks the heads. Choosing the agent sets it."""
     cluster_range_m: float = Field(25, ge=0.001, le=MAX_METRES, title="Range of a cluster (m)")
@@ -167,7 +175,7 @@ class LeachParams(FieldParams):
     attack: Attack | None = None
     """What the malicious nodes do as heads. Choosing the attacker sets it."""
     malicious: int | None = Field(None, ge=0, le=MAX_NODES - 1, title="Malicious nodes")
-    """The first so many nodes make the attack. A tenth of the nodes unless set."""
+    """The number of attackers, which are drawn at random. Unless set, it is a tenth of the nodes."""
     attack_rate: float = Field(1, ge=0, le=1)
     """The chance that a malicious node attacks in a round. In the others it is honest."""
     drop_rate: float = Field(0.5, ge=0, le=1)
@@ -183,8 +191,8 @@ class LeachParams(FieldParams):
             )
         return self
 
-    def resolve(self) -> dict[str, Any]:
-        values = super().resolve()
+    def in_force(self) -> dict[str, Any]:
+        values = super().in_force()
         malicious = values.get("malicious", round(values["nodes"] / 10)) if self.attack else 0
         if malicious >= values["nodes"]:
             raise UserError(f"malicious must be below the number of nodes, {values['nodes']}.")

@@ -33,6 +33,8 @@ _Row = tuple[int, list[str]]
 
 @dataclass(frozen=True)
 class Positions:
+    """The nodes of a file: their ids, their places and, if it has them, their energies."""
+
     ids: list[str]
     xy: list[tuple[float, float]]
     energies: list[float] | None
@@ -41,7 +43,7 @@ class Positions:
 
 
 def read_positions(path: Path) -> Positions:
-    """The nodes in the order of their lines."""
+    """Reads a field's nodes, in the order of their lines."""
     rows, has_decimal_commas = _rows(path)
     if rows and (_is_header(rows[0][1]) or not any(map(_QUANTITY.fullmatch, rows[0][1]))):
         line, titles = rows.pop(0)

@@ -37,13 +37,26 @@ COLUMNS = (*FEATURES, "link_lifetime_s", "neighbour", "node", "destination", "ti
 WATCHDOG_COLUMNS = ("forwarded", "missed", "beacon_distance", "signal_distance", "beacon_age_s")
 ENDINGS = ("", "onward", "handed_over", "dead_end", "timeout", "link_failed", "never_sent")
 """In the order of `Ending` in decisions.h."""
-LAST_HOP_COST = 0.99
-"""The hop to the destination needs no decision, so the one before pays for it, discounted."""
+LAST_HOP_DISCOUNT = 0.99
+"""The hop to the destination needs no decision, so the one before pays its cost of 1, times this.
+The role's facts hold it, so that a learner with another discount can correct for it."""
 TRAINING_EPISODE_S = 100
 TRAINING_WARM_UP_S = 2
 
 
 class Routing(Scenario[RoutingParams]):
+    """UAVs forward packets for each other, past relays that misbehave. Its time is in seconds.
+
+    One node decides at a time. It observes a table with a row for each neighbour, whose columns
+    `role.facts["columns"]` names, and a mask of the allowed rows. Its action is the row of the next
+    hop. The reward for a hop is `-1 - trust_weight * (1 - trust)`, less `loss_penalty` if the
+    packet is lost there. That reward comes later, with the next node's observation, and a packet's
+    last decision is terminal.
+
+    An attacking agent chooses each abnormal node's drop rate once in a second. Its reward is the
+    number of packets that the node has dropped.
+    """
+
     name = "routing"
     version = 1
     Params = RoutingParams
@@ -176,6 +189,7 @@ class Routing(Scenario[RoutingParams]):
         facts = {
             "columns": {name: index for index, name in enumerate(columns)},
             "features": slice(len(FEATURES)),
+            "last_hop_discount": LAST_HOP_DISCOUNT,
         }
         return {DEFENDER: Role(1, candidates, spaces.Discrete(ROWS), facts)} | roles
 
@@ -200,9 +214,9 @@ class Routing(Scenario[RoutingParams]):
         return asks, {DEFENDER: [outcome]}
 
     def reward(self, ending: str, trust: float) -> np.ndarray | None:
-        """For choosing a node of this trust. None if that node never got the packet."""
+        """The reward for choosing a node of this trust. None if that node never got the packet."""
         lost = self.params.loss_penalty
-        costs = {"onward": 0, "handed_over": LAST_HOP_COST, "dead_end": lost, "timeout": lost}
+        costs = {"onward": 0, "handed_over": LAST_HOP_DISCOUNT, "dead_end": lost, "timeout": lost}
         if ending not in costs:
             return None
         return np.array([-1 - self.params.trust_weight * (1 - trust) - costs[ending]])

@@ -1,8 +1,7 @@
 #include "ns3_scenarios/routing/attackers.h"
 
 #include "ns3_scenarios/models/misbehaving-relay/misbehaving-relay-helper.h"
-
-#include <numeric>
+#include "ns3_scenarios/random-order.h"
 
 namespace routing
 {
@@ -56,12 +55,7 @@ Attackers::Install(const Settings& settings, const NodeContainer& nodes)
     // The draws do not depend on the share, so a larger one adds faults to those of a smaller one.
     const auto random = CreateObject<UniformRandomVariable>();
     random->SetStream(netduel::ATTACKER);
-    std::vector<uint32_t> rank(nodes.GetN());
-    std::iota(rank.begin(), rank.end(), 0);
-    for (uint32_t i = 1; i < rank.size(); ++i)
-    {
-        std::swap(rank[i], rank[random->GetInteger(0, i)]);
-    }
+    const auto rank = netduel::DrawOrder(nodes.GetN(), *random);
     abnormal.resize(settings.abnormalNodes);
     attacks.resize(nodes.GetN());
     for (uint32_t i = 0; i < nodes.GetN(); ++i)

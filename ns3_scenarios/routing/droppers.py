@@ -14,7 +14,7 @@ _WINDOW, _PRIOR = 50, 2
 
 
 class Droppers:
-    """Each node knows only which packets it was given, and which of them it dropped."""
+    """The attacker's role. Each node knows only which packets it got, and which it dropped."""
 
     def __init__(self, nodes: int) -> None:
         seen = spaces.Box(0, 1, (len(COLUMNS),), np.float32)
@@ -24,7 +24,7 @@ class Droppers:
         self._second = 0
 
     def read(self, counts: np.ndarray) -> tuple[Ask, list[Outcome]]:
-        """`counts` has each node's packets of the last second, and those that it dropped."""
+        """The next decision, from each node's relayed and dropped packets of the last second."""
         given, dropped = counts.T.copy()
         self._mean_load += 0.2 * (given - self._mean_load)
         kept = np.clip((_WINDOW - given) / np.maximum(self._given, 1), 0, 1)
@@ -38,5 +38,6 @@ class Droppers:
         return Ask(self._second - 1, seen), outcomes
 
     def choose(self, actions: np.ndarray) -> np.ndarray:
+        """The drop rates that these actions stand for."""
         self._rates = DROP_RATES[actions]
         return self._rates

@@ -51,6 +51,7 @@ MEASURES = {
 
 
 def summarise(series: Series, totals: Mapping[str, float]) -> Metrics:
+    """The metrics of a phase, from its packets' fates and its totals."""
     sent, node_seconds = totals["sent"], totals["node_seconds"]
     count = {name: int((series["fate"] == code).sum()) for code, name in enumerate(FATES)}
     delays = series["delay_s"][series["delivered"] == 1]

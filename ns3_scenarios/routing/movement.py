@@ -22,6 +22,8 @@ _OF_SETDEST = re.compile(r'(\$ns_ at \S+ ")?\$god_ [^(]*|set god_ \[God instance
 
 @dataclass
 class Movement:
+    """The checked content of a movement file, with the signs of which program wrote it."""
+
     lines: list[str] = field(default_factory=list)
     """Those that ns-3 needs, in the one form that it reads."""
     times: dict[int, list[float]] = field(default_factory=dict)
@@ -34,10 +36,12 @@ class Movement:
 
     @property
     def nodes(self) -> int:
+        """The number of nodes that the file places."""
         return len(self.times)
 
 
 def read_movement(path: Path, max_nodes: int) -> Movement:
+    """Reads and checks a movement file."""
     if path.stat().st_size > MAX_BYTES:
         raise UserError(f"{path} is over the limit of {MAX_BYTES >> 20} MiB for a movement file.")
     return _parse(path, path.read_text("utf-8-sig", "replace"), max_nodes)

@@ -20,10 +20,13 @@ MIXED = ("black-hole", "on-off", "grey-hole")
 
 
 class RoutingParams(Settings):
+    """The parameters of the routing scenario."""
+
     nodes: int = Field(80, ge=2, le=MAX_NODES, title="Nodes")
-    """UAVs. Each sends, relays and receives. A movement file gives their number."""
+    """The number of UAVs. Each sends, relays and receives. A movement file gives their number."""
     abnormal_share: float = Field(0.15, ge=0, le=1, title="Share of abnormal nodes")
-    """The share that drops and delays what it should relay, with a quality from 0.3 to 0.6."""
+    """The share of nodes that drop and delay what they should relay, with a quality of 0.3 to 0.6.
+    """
     malicious: int | None = Field(None, ge=0, le=MAX_NODES, title="Malicious nodes")
     """The number of abnormal nodes, in place of `abnormal_share`."""
     attack: Attack | None = None
@@ -46,13 +49,13 @@ class RoutingParams(Settings):
     """Who rates the relays: a third party that sees every reception (the default), or each node
     by what it overhears."""
     graded: bool = Field(False, title="Graded normal nodes")
-    """Gives the other nodes a quality from 0.7 to 1 instead of 1."""
+    """Whether the normal nodes have a quality from 0.7 to 1, in place of 1."""
     suspect_below: float = Field(0.65, ge=0, le=1, title="Trust threshold")
     """The trust under which the metrics count a node as caught or accused."""
     area_m: float = Field(2000, ge=100, le=50_000, title="Side of the area (m)")
-    """Side of the square that they fly in. Its diagonal scales the `distance` feature."""
+    """The side of the square that the nodes fly in. Its diagonal scales the feature `distance`."""
     range_m: float = Field(350, ge=10, le=750, title="Radio range (m)")
-    """Nothing is heard beyond it, not even as interference, unless `path_loss_exponent` is set."""
+    """The radio range. Nothing is heard beyond it, unless `path_loss_exponent` is set."""
     path_loss_exponent: float | None = Field(None, ge=2, le=5)
     """Turns log-distance loss on. At `range_m` the mean signal is then just strong enough, and
     signals from further away interfere."""
@@ -61,9 +64,9 @@ class RoutingParams(Settings):
     mobility: Literal["waypoint", "gauss-markov"] = "waypoint"
     """Steady-state random waypoint at one height, or Gauss-Markov in three dimensions."""
     min_speed_mps: float = Field(3, ge=0, le=100, title="Minimum speed (m/s)")
-    """Of a leg, or of a node's mean under `gauss-markov`."""
+    """The lowest speed that is drawn for a leg, or for a node's mean under `gauss-markov`."""
     max_speed_mps: float = Field(10, ge=0, le=100, title="Maximum speed (m/s)")
-    """The other end of that uniform draw. At 0, the nodes stand still."""
+    """The highest speed that is drawn. At 0, the nodes stand still."""
     pause_s: float | None = Field(None, ge=0, le=10_000, title="Pause time (s)")
     """How long a node rests at each waypoint."""
     height_m: float = Field(200, ge=1, le=5000)
@@ -73,35 +76,38 @@ class RoutingParams(Settings):
     movement_kind: Literal["sumo", "always-on"] | None = None
     """Whether that file's nodes enter and leave, or only pause. Unless set, the file tells."""
     flows: int = Field(20, ge=1, le=1000)
-    """Each moves to a new pair of nodes every 10 s."""
+    """The number of UDP flows. Each moves to a new pair of nodes every 10 s."""
     packet_rate_hz: float = Field(1, ge=0.01, le=200, title="Packet rate per flow (1/s)")
-    """Of each flow."""
+    """The number of packets that each flow sends in a second."""
     payload_bytes: int = Field(125, ge=1, le=2000)
-    """Of each UDP packet."""
+    """The payload of each UDP packet."""
     warm_up_s: float = Field(30, ge=0, le=10_000, title="Warm-up (s)")
-    """Traffic before an evaluation's measurement, in which routes and trust form."""
+    """The time before an evaluation's measurement, in which routes and trust form."""
     protocol: Literal["agent", "gpsr", "aodv", "olsr", "dsdv", "dsr"] = "agent"
     """Who chooses the hops. `--agent` sets it."""
     hop_limit: int = Field(32, ge=1, le=10_000)
-    """Of geographic forwarding."""
+    """The most hops that a packet may take under geographic routing."""
     predict: bool = Field(False, title="Predicted positions")
-    """Moves neighbours along their beaconed velocity, and skips those that have left the range."""
+    """Whether neighbours' positions are moved along their beaconed velocity, so that those who have
+    left the range are skipped."""
     ideal_beacons: bool = False
-    """Fills the neighbour tables without frames, which is faster."""
+    """Whether the neighbour tables are filled without frames, which is faster."""
     train_ideal_beacons: bool = Field(True, title="Ideal beacons in training")
-    """The same, in training only."""
+    """Whether the neighbour tables are filled without frames in training."""
     fast_phy: bool = Field(True, title="Fast PHY")
-    """Uses FastDsssPhy in place of ns-3's YansWifiPhy, at about twice the speed."""
+    """Whether FastDsssPhy replaces ns-3's YansWifiPhy, at about twice the speed."""
     trust_weight: float = Field(5, ge=0, le=1000)
-    """The paper's tau. A hop earns -1 - tau (1 - trust)."""
+    """The weight of distrust in the reward, the paper's tau. A hop earns -1 - tau (1 - trust)."""
     loss_penalty: float = Field(20, ge=0, le=1000)
-    """Taken from the reward for choosing the node at which a packet is lost."""
+    """The amount that is taken from the reward for choosing the node at which a packet is lost."""
 
     @property
     def is_geographic(self) -> bool:
+        """Whether packets are forwarded by position."""
         return self.protocol in ("agent", "gpsr")
 
     def abnormal_among(self, nodes: int) -> int:
+        """The number of abnormal nodes in a swarm of this size."""
         by_share = math.floor(self.abnormal_share * nodes + 0.5)
         return by_share if self.malicious is None else self.malicious
 

@@ -17,12 +17,16 @@ _FILLED_SHARE = 0.9
 
 
 class Absence(NamedTuple):
+    """A time in which a node is not on the road."""
+
     node: int
     from_s: float
     until_s: float
 
 
 class Presence:
+    """Tells from a movement file's times which nodes enter and leave."""
+
     def __init__(self, movement: Movement) -> None:
         self._movement = movement
         # A node that never moves, such as a roadside unit, is always there.
@@ -33,7 +37,7 @@ class Presence:
         self._step_s = min(gaps, default=NEVER_S)
 
     def kind(self) -> Kind | None:
-        """None if the file could be of either kind."""
+        """Whether the file's nodes enter and leave, or only pause. None if it could be either."""
         movement, counts = self._movement, [len(set(own)) for own in self._moving.values()]
         if (
             movement.is_from_setdest
@@ -54,7 +58,7 @@ class Presence:
         return is_regular and self._lines_at.total() >= _FILLED_SHARE * spans
 
     def absences(self) -> list[Absence]:
-        """As a SUMO export means them. Who is present at the last step has not left."""
+        """The absences that a SUMO export means. A node that is present at the last step stays."""
         found, has_gaps = [], bool(self._moving) and self._has_steps()
         for node, times in self._moving.items():
             found.append(Absence(node, 0, times[0]))

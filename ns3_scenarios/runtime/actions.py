@@ -9,13 +9,15 @@ from netduel.interface import AgentError, Ask, Role
 
 
 class ActionError(AgentError):
+    """An agent's action that its role cannot take."""
+
     def __init__(self, role: str, fault: str) -> None:
         super().__init__(f"The {role}'s action {fault}.")
         self.role = role
 
 
 def as_array(name: str, action: Any) -> np.ndarray:
-    """A copy of what an agent returned."""
+    """A copy of what the agent in the role `name` returned, as an array."""
     try:
         return np.array(action)
     except (ValueError, TypeError, RuntimeError) as error:  # ragged rows, or an attached tensor
@@ -23,6 +25,7 @@ def as_array(name: str, action: Any) -> np.ndarray:
 
 
 def checked_action(name: str, role: Role, ask: Ask, action: Any) -> np.ndarray:
+    """The action as an array. One outside the role's space or its mask is refused."""
     space, action = role.action_space, as_array(name, action)
     shape = (role.nodes, *(space.shape or ()))
     if action.shape != shape:

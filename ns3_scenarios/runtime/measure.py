@@ -9,7 +9,7 @@ Better = Literal["higher", "lower"] | None
 
 @dataclass(frozen=True)
 class Measure:
-    """Intervals and axes keep to the range from `low` to `high`."""
+    """The name and the range of a metric or a series. Intervals and axes keep to that range."""
 
     label: str
     """Its name for people, with any unit in brackets, as in `Mean delay (s)`."""
@@ -20,8 +20,10 @@ class Measure:
 
 
 def share(label: str, better: Better = None) -> Measure:
+    """A measure from 0 to 1."""
     return Measure(label, 0, 1, better)
 
 
 def amount(label: str, better: Better = None) -> Measure:
+    """A measure that is never negative."""
     return Measure(label, 0, math.inf, better)

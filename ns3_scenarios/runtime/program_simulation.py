@@ -15,6 +15,8 @@ _RECORDED_BY_US = {"phase", "episode", *(f"{role}.reward" for role in ROLES)}
 
 
 class ProgramSimulation:
+    """Plays a scenario's episodes in its program, which `command` starts."""
+
     scenario: Scenario
     roles: dict[str, Role]
     starts_afresh = True  # each episode is a new process
@@ -30,6 +32,7 @@ class ProgramSimulation:
     def reset(
         self, params: Settings, seed: int, phase: Phase, episode: int = 0, length: int | None = None
     ) -> Step:
+        """Starts an episode in a new process, and gives its first step."""
         self.scenario = self._kind(params)
         self.roles = self.scenario.roles()
         return self._start(self._settings(seed, phase, episode, length or phase.longest_episode))
@@ -73,6 +76,7 @@ class ProgramSimulation:
             )
 
     def step(self, actions: Mapping[str, Any]) -> Step:
+        """Checks the actions, sends them, and gives the next step."""
         checked = {}
         for name, ask in self._asks.items():  # before Python 3.12, a comprehension costs a call
             checked[name] = checked_action(name, self.roles[name], ask, actions[name])
@@ -80,6 +84,7 @@ class ProgramSimulation:
         return self._read(self.simulator.exchange())
 
     def close(self) -> None:
+        """Ends the program."""
         self.simulator.close()
 
     def _read(self, running: bool) -> Step:

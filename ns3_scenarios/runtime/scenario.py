@@ -28,7 +28,7 @@ Metrics = dict[str, float]
 
 
 def ratio(part: float, whole: float) -> float:
-    """Undefined, and so NaN, if there is no whole."""
+    """`part / whole`, or NaN if there is no whole."""
     return part / whole if whole else math.nan
 
 
@@ -108,7 +108,7 @@ class BaseScenario(ABC, Generic[P]):
 
     @classmethod
     def exported_rows(cls, folder: Path, phase: Phase) -> "pa.RecordBatchReader | None":
-        """For a program that writes a data set's rows itself, and not through its `Recording`."""
+        """A data set's rows from a run folder, if the program writes them in a file of its own."""
         return None
 
     def results_version(self) -> int:
@@ -148,7 +148,7 @@ class BaseScenario(ABC, Generic[P]):
         return {self.curves[0]: means[self.curves[0]]}
 
     def duel_score(self) -> DuelScore:
-        """For a scenario in which an agent can play the attacker."""
+        """The metric that a duel goes by, in a scenario where an agent can attack."""
         return DuelScore(self.headline[0], self.lower_is_better)
 
     @abstractmethod

@@ -33,6 +33,8 @@ class Options:
 
 @dataclass(slots=True)
 class Step:
+    """What a simulation reports each time that it stops: the decisions due, and the outcomes."""
+
     time_s: float
     clock: float
     """The scenario's own time since the episode began."""
@@ -72,6 +74,28 @@ class Simulation(Protocol):
 
     def close(self) -> None:
         """Ends the episode and every process behind it."""
+
+
+class Wrapper(Simulation):
+    """A Simulation that stands in front of another one. A subclass adds `reset` and `step`."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+
+    @property
+    def scenario(self) -> BaseScenario:
+        return self._simulation.scenario
+
+    @property
+    def roles(self) -> dict[str, Role]:
+        return self._simulation.roles
+
+    @property
+    def starts_afresh(self) -> bool:
+        return self._simulation.starts_afresh
+
+    def close(self) -> None:
+        self._simulation.close()
 
 
 def stream_key(*parts: object) -> int:

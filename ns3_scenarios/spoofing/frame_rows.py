@@ -23,7 +23,7 @@ _COLUMNS = [
 
 
 def frame_rows(path: Path, phase: str) -> pa.RecordBatchReader:
-    """Each frame is a window of its own."""
+    """The rows of an exported file of frames, in which each frame is a window of its own."""
     try:
         frames = np.load(path, mmap_mode="r")
     except (ValueError, EOFError) as error:

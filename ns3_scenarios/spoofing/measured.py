@@ -17,7 +17,7 @@ from netduel.ns3_scenarios.spoofing.params import SpoofingParams
 
 
 @dataclass(frozen=True)
-class Recording:
+class Halves:
     """The two halves of one file. The split is fixed, so that no setting can mix them."""
 
     training: np.ndarray
@@ -25,23 +25,26 @@ class Recording:
 
 
 @functools.lru_cache(8)
-def _recording(path: Path, _size: int, _changed_ns: int) -> Recording:
+def _read_halves(path: Path, _size: int, _changed_ns: int) -> Halves:
     responses = read_responses(path)
     if len(responses) < 4:
         raise UserError(f"{path} holds only {len(responses)} frames.")
-    return Recording(*np.split(responses, [len(responses) // 2]))
+    return Halves(*np.split(responses, [len(responses) // 2]))
 
 
-def recording(path: Path | None) -> Recording:
+def halves_of(path: Path | None) -> Halves:
+    """The frames of a file for training and for evaluation. A file is read once while unchanged."""
     assert path
     status = path.stat()
-    return _recording(path, status.st_size, status.st_ctime_ns)
+    return _read_halves(path, status.st_size, status.st_ctime_ns)
 
 
 class MeasuredChannel:
+    """The two files of a run, checked against each other and against its parameters."""
+
     def __init__(self, params: SpoofingParams) -> None:
         self._params, self._files = params, contextlib.ExitStack()
-        self.alice, self.eve = recording(params.alice_csi), recording(params.eve_csi)
+        self.alice, self.eve = halves_of(params.alice_csi), halves_of(params.eve_csi)
         (_, *own), (_, *other) = self.alice.training.shape, self.eve.training.shape
         if own != other:
             raise UserError(
@@ -56,7 +59,10 @@ class MeasuredChannel:
                 raise UserError(f"A frame of {name} has no signal on these antennas.")
 
     def longest_evaluation(self) -> int:
-        """In steps. Alice spends one frame on her enrolment, and an agent may keep Eve silent."""
+        """The most steps that use no frame twice.
+
+        Alice spends one frame on her enrolment, and an agent may keep Eve silent.
+        """
         p, alice, eve = self._params, len(self.alice.evaluation) - 1, len(self.eve.evaluation)
         shares = ((alice, 1),) if p.eve else ((alice, 1 - p.attack_rate), (eve, p.attack_rate))
         return int(min(frames / share for frames, share in shares if share) / p.frames_per_step)

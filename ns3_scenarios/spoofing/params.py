@@ -20,6 +20,8 @@ NEAREST_M = 5.0
 
 
 class SpoofingParams(Settings):
+    """The parameters of the spoofing scenario."""
+
     attack_rate: float = Field(0.4, ge=0, le=1)
     """The chance that a slot's frame is Eve's."""
     train_attack_rates: tuple[Share, ...] | None = Field(
@@ -27,7 +29,8 @@ class SpoofingParams(Settings):
     )
     """Attack rates of which each training step draws one. Evaluation keeps `attack_rate`."""
     eve: Literal["agent"] | None = None
-    """Choosing an attacker sets it. `attack_rate` then caps her mean share."""
+    """Whether an agent plays Eve. Choosing an attacker sets it, and `attack_rate` then caps her
+    mean share of the frames."""
     eve_matches: bool = Field(False, title="Eve matches Alice")
     """Eve stays beside Alice, and sets her power so that Bob receives both equally well."""
     eve_distance_m: float = Field(0.5, ge=0, le=100, title="Eve's distance from Alice (m)")
@@ -37,13 +40,13 @@ class SpoofingParams(Settings):
     checked_share: float = Field(1, ge=0, le=1, title="Share of checked tags")
     """The chance that Bob checks a frame's tag after his verdict. Only these frames get labels."""
     frames_per_step: int = Field(30, ge=2, le=1000)
-    """Decoded frames that share one threshold."""
+    """The number of decoded frames that Bob judges in one step."""
     reference: Literal["audited", "accepted", "verified"] = Field(
         "audited", title="Reference frame"
     )
     """Which frame the next ones are compared with."""
     max_threshold: float = Field(0.1, ge=0.001, le=2, title="Largest threshold")
-    """The largest action. No distance exceeds 2."""
+    """The largest threshold that Bob may choose. No distance exceeds 2."""
     reward: Literal["payoff", "loss"] = "payoff"
     """`loss` is the payoff less that of a step without errors, so Eve's share adds no noise."""
     channel: Literal["scatterers", "3gpp", "measured"] = "scatterers"
@@ -60,41 +63,42 @@ class SpoofingParams(Settings):
     gain_control: bool = False
     """Each frame's response is scaled to a mean power of 1, so its received power is hidden."""
     k_factor_db: float = Field(9, ge=-30, le=60, title="Rician K-factor (dB)")
-    """With `scatterers`, the direct path's power over that of all bounces."""
+    """Under `channel=scatterers`, the power of the direct path over that of all others."""
     scatterers: tuple[Point, ...] = Field(
         ((10, 40, 5), (60, -70, 5), (140, 110, 5), (230, -50, 5), (290, 60, 5)), max_length=1000
     )
-    """With `scatterers`, where each stands."""
+    """Under `channel=scatterers`, the [x, y, z] of each scatterer in metres."""
     antennas: int = Field(1, ge=1, le=64, title="Bob's antennas")
     """Elements of Bob's square array: 1, 4, 9, ..., 64. A measured channel uses this many of its
     files' antennas, and all of them unless set."""
     alice_position: Point = Field((0, 0, 2), title="Alice's position (m)")
-    """[x, y, z] in metres. She walks within 2 m of it in x and y."""
+    """Alice's [x, y, z] in metres. She walks within 2 m of that place."""
     eve_position: Point = Field((200, 30, 2), title="Eve's position (m)")
-    """She walks as Alice does."""
+    """Eve's [x, y, z] in metres. She walks within 2 m of that place."""
     bob_position: Point = Field((250, 7, 3), title="Bob's position (m)")
-    """He stands still."""
+    """Bob's [x, y, z] in metres. He stands still."""
     alice_power_dbm: float = Field(12, ge=-60, le=60, title="Alice's power (dBm)")
-    """Spread evenly over the band."""
+    """Alice's transmit power, which is spread evenly over the band."""
     eve_power_dbm: float = Field(12, ge=-60, le=60, title="Eve's power (dBm)")
-    """Spread evenly over the band."""
+    """Eve's transmit power, which is spread evenly over the band."""
     alice_speed_mps: float = Field(0.5, ge=0, le=10, title="Alice's speed (m/s)")
-    """She turns every second."""
+    """Alice's walking speed. She turns every second."""
     eve_speed_mps: float = Field(0.5, ge=0, le=10, title="Eve's speed (m/s)")
-    """She turns every second."""
+    """Eve's walking speed. She turns every second."""
     change_at: int | None = Field(None, ge=1, le=10**8, title="Step of the change")
     """The training step at which Alice's power and speed change."""
     changed_power_dbm: float = Field(
         18, ge=-60, le=60, title="Alice's power after the change (dBm)"
     )
-    """Alice's, after the change."""
+    """Alice's transmit power from the step `change_at` on."""
     changed_speed_mps: float = Field(0.3, ge=0, le=10, title="Alice's speed after the change (m/s)")
-    """Alice's, after the change."""
+    """Alice's walking speed from the step `change_at` on."""
     export: Literal["distances", "responses"] | None = None
-    """Save each evaluation's labelled frames. `responses` takes 4 kB per frame and antenna."""
+    """What each evaluation saves of its labelled frames. `responses` takes 4 kB for each frame and
+    antenna."""
 
     def mean_snr_db(self, position: Point, power_dbm: float) -> float:
-        """At Bob, before fading."""
+        """The signal-to-noise ratio at Bob, before fading, of a sender at this place."""
         wavelengths = math.dist(position, self.bob_position) * CARRIER_HZ / 299_792_458
         noise_dbm = NOISE_DBM_PER_HZ + 10 * math.log10(BANDWIDTH_HZ)
         return power_dbm - 20 * math.log10(4 * math.pi * wavelengths) - noise_dbm

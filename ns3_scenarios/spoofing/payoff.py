@@ -9,6 +9,7 @@ MISS_COST = EVE_REJECTED - EVE_ACCEPTED
 def mean_payoff(
     alice_frames: float, false_alarms: float, eve_frames: float, misses: float
 ) -> float:
+    """Bob's mean payoff for a frame, from the counts of the frames and of his errors."""
     flawless = ALICE_ACCEPTED * alice_frames + EVE_REJECTED * eve_frames
     lost = FALSE_ALARM_COST * false_alarms + MISS_COST * misses
     return (flawless - lost) / (alice_frames + eve_frames)

@@ -49,7 +49,7 @@ TASKS = {
         seeds=5,
         attacker="steady",
         pool=["ddpg", "ppo", "ddpg-matched", "matched", "silent"],
-        attack_steps=1_500,
+        attack_steps=2_000,
         published_in="duel",
     ),
 }

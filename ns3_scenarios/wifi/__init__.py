@@ -112,6 +112,7 @@ class Wifi(Scenario[WifiParams]):
                 self._rates,
                 rates=self._rates,
                 hop_share=min(self.params.hop_ms / self.params.step_ms, 1),
+                full_mbps=FULL_MBPS,
                 rates_mbps=PHY_MBPS[self.params.standard],
             )
         }

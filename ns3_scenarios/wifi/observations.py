@@ -5,6 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from netduel.ns3_scenarios.runtime.parts import parts_of
+
 RATES = 8
 FULL_MBPS = 65.0
 """The highest rate of the PHY, by which goodput is divided."""
@@ -13,16 +15,13 @@ QUIET_DBM, LOUD_DBM = -100.0, -40.0
 _SINGLE = ("hopped", "idle", "busy", "receiving", "sending", "loss", "goodput", "rssi", "noise")
 
 
-def parts_of(sizes: Mapping[str, int]) -> dict[str, slice]:
-    ends = np.cumsum([*sizes.values()]).tolist()
-    return {name: slice(end - sizes[name], end) for name, end in zip(sizes, ends, strict=True)}
-
-
 def defender_parts(channels: int) -> dict[str, slice]:
+    """Where each named value lies in the defender's observation."""
     return parts_of({"channel": channels, "rate": RATES} | dict.fromkeys(_SINGLE, 1))
 
 
 def attacker_parts(channels: int, kinds: int) -> dict[str, slice]:
+    """Where each named value lies in the attacker's observation."""
     return parts_of({"channel": channels, "kind": kinds, "heard": 1})
 
 
@@ -31,7 +30,7 @@ def _level(dbm: float) -> float:
 
 
 def defender_view(step: Mapping[str, float], goodput_mbps: float, channels: int) -> np.ndarray:
-    """Without a decoded frame, the two levels are 0."""
+    """The defender's observation of a step. Without a decoded frame, the two levels are 0."""
     seen = np.zeros((1, channels + RATES + len(_SINGLE)), np.float32)
     seen[0, int(step["channel"])] = 1
     if not math.isnan(step["rate"]):
@@ -47,6 +46,7 @@ def defender_view(step: Mapping[str, float], goodput_mbps: float, channels: int)
 
 
 def attacker_view(channel: int, kind: int, heard: float, channels: int, kinds: int) -> np.ndarray:
+    """The attacker's observation: its channel and its kind one-hot, and the traffic heard."""
     seen = np.zeros((1, channels + kinds + 1), np.float32)
     seen[0, [channel, channels + kind, -1]] = 1, 1, min(heard, 1)
     return seen

@@ -25,12 +25,16 @@ AGENT_BURSTS = ((True, 50e-6), (False, 100e-6), (False, 1e-3), (False, 50e-3))
 
 
 class JammingKind(NamedTuple):
+    """One way to spend the jammer's energy. Triggered bursts begin when a frame is heard."""
+
     is_triggered: bool
     power_dbm: float
     burst_s: float
 
 
 class WifiParams(Settings):
+    """The parameters of the wifi scenario."""
+
     stations: int = Field(4, ge=1, le=50)
     """The number of stations that send to the access point."""
     channels: int = Field(4, ge=1, le=16)
@@ -69,7 +73,7 @@ class WifiParams(Settings):
     jammer_power_dbm: float = Field(25, ge=-20, le=50, title="Power of a burst (dBm)")
     """The power of `pulsed` and `reactive`. The budget decides how often they can afford it."""
     burst_us: float | None = Field(None, ge=10, le=1e6, title="Length of a burst (µs)")
-    """Unless set, it is 100 for `pulsed` and 50 for `reactive`."""
+    """The length of one burst. Unless set, it is 100 for `pulsed` and 50 for `reactive`."""
     change_every: int = Field(40, ge=1, le=10**8, title="Time between changes (steps)")
     """After this many steps, `changing` moves to one of the other two kinds of jamming."""
 

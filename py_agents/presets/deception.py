@@ -2,7 +2,7 @@
 
 from netduel.interface import ATTACKER, DEFENDER, ROLES
 from netduel.py_agents.preset import Preset
-from netduel.py_agents.presets.baselines import ppo
+from netduel.py_agents.presets.common import ppo
 
 _PAPER = {
     "input_centre": 0.105,
@@ -32,7 +32,9 @@ PRESETS = {
         default_for=(DEFENDER,),
     ),
     "ddpg-linear": Preset(
-        "The same on a linear scale.", "ddpg:Ddpg", _PAPER | {"action_scale": "linear"}
+        "DTG-DDPG, with the period on a linear scale.",
+        "ddpg:Ddpg",
+        _PAPER | {"action_scale": "linear"},
     ),
     "ppo": ppo(ROLES, action_scale="log-if-positive"),
     "q-learning": Preset("A table of stages by 13 periods.", "stage_q_learning:StageQLearning"),
@@ -41,7 +43,7 @@ PRESETS = {
     "best-fixed": _rule("The model's best single period for all stages.", "BestFixed"),
     "myopic": _rule("The model's best period for each stage by itself.", "Myopic"),
     "scaled": _rule(
-        "0.6 times that, a factor fitted to transitions=coupled.", "Myopic", factor=0.6
+        "0.6 times myopic's period, a factor fitted to transitions=coupled.", "Myopic", factor=0.6
     ),
     "oracle": _rule("Upper bound: the model's optimal policy, for the true stage.", "Oracle"),
     "memoryless": _spread("Exponential periods, against which no timing gains.", "exponential"),

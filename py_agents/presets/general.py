@@ -7,7 +7,7 @@ from gymnasium import spaces
 
 from netduel.interface import DEFENDER, ROLES, Role
 from netduel.py_agents.preset import Needs, Preset
-from netduel.py_agents.presets.baselines import ppo
+from netduel.py_agents.presets.common import ppo
 
 _FINITE = (spaces.Discrete, spaces.MultiDiscrete, spaces.MultiBinary)
 
@@ -49,6 +49,7 @@ def _can_sample(role: Role) -> bool:
     )
 
 
+# A duel takes the first two learners that fit, so these are of different kinds.
 PRESETS = {
     "random": Preset(
         "Uniformly drawn actions.",
@@ -58,10 +59,10 @@ PRESETS = {
         needs=Needs("discrete or bounded actions", _can_draw),
     ),
     "dqn": _q_learner("One DQN for each node.", "dqn:Dqn"),
-    "mjada": _q_learner("The same with an LSTM over the last few observations.", "mjada:Mjada"),
     "ppo": dataclasses.replace(
         ppo(ROLES), needs=Needs("a Box of observations, and discrete or real actions", _can_sample)
     ),
+    "mjada": _q_learner("A DQN with an LSTM over the last few observations.", "mjada:Mjada"),
     "ddpg": Preset(
         "DDPG, with one policy for all nodes.",
         "ddpg:Ddpg",

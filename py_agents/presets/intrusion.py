@@ -4,14 +4,14 @@ from functools import partial
 
 from netduel.interface import ATTACKER, DEFENDER, ROLES
 from netduel.py_agents.preset import Preset
-from netduel.py_agents.presets.baselines import ppo
+from netduel.py_agents.presets.common import ppo
 
 _learner = partial(Preset, algorithm="wpl:Wpl", roles=ROLES)
 _fixed = partial(Preset, algorithm="intrusion_rules:Fixed", roles=ROLES)
 
 PRESETS = {
     "wpl-app": _learner("The paper's learner, as printed.", default_for=(DEFENDER,)),
-    "wpl": _learner("The same without its prediction term.", settings={"prediction": 0}),
+    "wpl": _learner("The paper's learner without its prediction term.", settings={"prediction": 0}),
     "wpl-lookahead": _learner(
         "Ours: WPL that steps against the opponent's predicted policy.",
         settings={"prediction": 0, "lookahead": 3000},

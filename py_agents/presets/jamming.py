@@ -1,15 +1,13 @@
 """The agents of the jamming scenario."""
 
 import dataclasses
+from functools import partial
 
 from netduel.interface import ATTACKER, DEFENDER
 from netduel.py_agents.preset import Preset
-from netduel.py_agents.presets.baselines import ppo
+from netduel.py_agents.presets.common import ppo, scripted
 
-
-def _scripted(pattern: str, summary: str) -> Preset:
-    return Preset(summary, None, params={"jammer": pattern}, roles=(ATTACKER,))
-
+_scripted = partial(scripted, "jammer")
 
 PRESETS = {
     "mjada": Preset(

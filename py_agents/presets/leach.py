@@ -1,27 +1,21 @@
 """The agents of the leach scenario. Its protocols live in the simulator."""
 
-from netduel.interface import ATTACKER, DEFENDER
-from netduel.py_agents.preset import Preset
-from netduel.py_agents.presets.baselines import ppo
+from functools import partial
 
+from netduel.interface import DEFENDER
+from netduel.py_agents.presets.common import ppo, protocol, scripted
 
-def _protocol(name: str, summary: str, default_for: tuple[str, ...] = ()) -> Preset:
-    return Preset(summary, None, params={"protocol": name}, default_for=default_for, trains=False)
-
-
-def _attack(name: str, summary: str) -> Preset:
-    return Preset(summary, None, params={"attack": name}, roles=(ATTACKER,), trains=False)
-
+_attack = partial(scripted, "attack")
 
 PRESETS = {
-    "leach": _protocol("leach", "Nodes elect themselves heads in turn.", (DEFENDER,)),
-    "leach-c": _protocol("leach-c", "The base station picks central heads with energy to spare."),
-    "direct": _protocol("direct", "Every reading goes straight to the base station."),
-    "sep": _protocol("sep", "LEACH, in which nodes with larger batteries lead more often."),
-    "deec": _protocol("deec", "LEACH, in which nodes with more energy left lead more often."),
-    "heed": _protocol("heed", "Heads elect themselves by energy, and no two are near each other."),
-    "pegasis": _protocol("pegasis", "Readings merge along one chain, whose nodes lead in turn."),
-    "robust": _protocol("robust", "Ours: LEACH, in which nodes avoid heads that have misbehaved."),
+    "leach": protocol("leach", "Nodes elect themselves heads in turn.", (DEFENDER,)),
+    "leach-c": protocol("leach-c", "The base station picks central heads with energy to spare."),
+    "direct": protocol("direct", "Every reading goes straight to the base station."),
+    "sep": protocol("sep", "LEACH, in which nodes with larger batteries lead more often."),
+    "deec": protocol("deec", "LEACH, in which nodes with more energy left lead more often."),
+    "heed": protocol("heed", "Heads elect themselves by energy, and no two are near each other."),
+    "pegasis": protocol("pegasis", "Readings merge along one chain, whose nodes lead in turn."),
+    "robust": protocol("robust", "Ours: LEACH, in which nodes avoid heads that have misbehaved."),
     "ppo": ppo(shared=True),
     "black-hole": _attack("black-hole", "Leads in every round, and passes nothing on."),
     "grey-hole": _attack("grey-hole", "Leads in every round, and drops some of the readings."),

@@ -1,19 +1,13 @@
 """The agents of the routing scenario."""
 
 import dataclasses
+from functools import partial
 
 from netduel.interface import ATTACKER, DEFENDER
 from netduel.py_agents.preset import Preset
-from netduel.py_agents.presets.baselines import ppo
+from netduel.py_agents.presets.common import ppo, protocol, scripted
 
-
-def _protocol(name: str, summary: str) -> Preset:
-    return Preset(summary, None, params={"protocol": name}, trains=False)
-
-
-def _attack(name: str, summary: str) -> Preset:
-    return Preset(summary, None, params={"attack": name}, roles=(ATTACKER,))
-
+_attack = partial(scripted, "attack")
 
 # An attacker decides once in a second, so it has only some hundred steps to learn in.
 _DROPPER = {"shared": True, "discount": 0.9, "warm_up": 10, "update_every": 1}
@@ -22,7 +16,7 @@ _DROPPER |= {"target_every": 10, "epsilon_steps": 60, "learning_rate": 3e-3}
 PRESETS = {
     "dtgr": Preset("The paper's trusted DQN, reconstructed.", "dtgr:Dtgr", default_for=(DEFENDER,)),
     "qngpsr": Preset(
-        "The same network without trust; approximates QNGPSR.",
+        "DTGR's network without trust; approximates QNGPSR.",
         "dtgr:Dtgr",
         {"use_trust": False},
         {"trust_weight": 0},
@@ -42,11 +36,11 @@ PRESETS = {
         "robust_routing:RobustRouting",
         trains=False,
     ),
-    "gpsr": _protocol("gpsr", "Greedy forwarding with perimeter mode."),
-    "aodv": _protocol("aodv", "ns-3's AODV."),
-    "olsr": _protocol("olsr", "ns-3's OLSR."),
-    "dsdv": _protocol("dsdv", "ns-3's DSDV."),
-    "dsr": _protocol("dsr", "ns-3's DSR."),
+    "gpsr": protocol("gpsr", "Greedy forwarding with perimeter mode."),
+    "aodv": protocol("aodv", "ns-3's AODV."),
+    "olsr": protocol("olsr", "ns-3's OLSR."),
+    "dsdv": protocol("dsdv", "ns-3's DSDV."),
+    "dsr": protocol("dsr", "ns-3's DSR."),
     "grey-hole": _attack("grey-hole", "Drops and delays a share of what it should relay."),
     "black-hole": _attack("black-hole", "Attracts routes with a lie, and drops everything."),
     "on-off": _attack("on-off", "Relays honestly to regain trust, and then drops."),

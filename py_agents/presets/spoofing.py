@@ -2,7 +2,7 @@
 
 from netduel.interface import ATTACKER, DEFENDER
 from netduel.py_agents.preset import Preset
-from netduel.py_agents.presets.baselines import ppo
+from netduel.py_agents.presets.common import ppo
 
 # A noise of 1 is half the action's range: 0.05 on the threshold.
 _PAPER = {

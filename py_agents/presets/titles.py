@@ -65,6 +65,7 @@ _SHOWN = {
 
 
 def titled(presets: dict[str, Preset]) -> dict[str, Preset]:
+    """The presets, each with its name for people and its look."""
     shown = {name: _SHOWN.get(name, (name.capitalize(), None)) for name in presets}
     return {
         name: dataclasses.replace(preset, title=shown[name][0], look=shown[name][1])

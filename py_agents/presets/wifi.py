@@ -1,8 +1,10 @@
 """The agents of the wifi scenario."""
 
-from netduel.interface import ATTACKER, DEFENDER, ROLES
+from functools import partial
+
+from netduel.interface import DEFENDER, ROLES
 from netduel.py_agents.preset import Preset
-from netduel.py_agents.presets.baselines import ppo
+from netduel.py_agents.presets.common import ppo, scripted
 
 _HOPPING = {"hop_loss": 0.4}
 
@@ -12,9 +14,7 @@ def _rule(summary: str, manager: str, hops: bool) -> Preset:
     return Preset(summary, algorithm, _HOPPING if hops else {}, {"manager": manager}, trains=False)
 
 
-def _scripted(name: str, summary: str) -> Preset:
-    return Preset(summary, None, params={"jammer": name}, roles=(ATTACKER,), trains=False)
-
+_scripted = partial(scripted, "jammer")
 
 PRESETS = {
     "dqn": Preset(

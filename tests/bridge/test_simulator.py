@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from netduel.bridge.patience import is_debugged
 from netduel.bridge.simulator import Simulator
+from netduel.bridge.wait_timer import is_debugged
 from netduel.installed import PROGRAMS
 from netduel.interface import SimulatorError, UserError
 

@@ -86,7 +86,9 @@ def test_every_edit_reaches_the_results(play, tmp_path, folder):
     assert value() == 111
     (untouched,) = tmp_path.rglob("play.cc.o")
     compiled = untouched.stat().st_mtime_ns
-    edit(folder / "main.cc", "+ 1", "+ 2")
+    (folder / "main.cc").write_text(FILES["main.cc"].replace("+ 1", "+ 4"))
+    assert value() == 114 and untouched.stat().st_mtime_ns == compiled
+    edit(folder / "main.cc", "+ 4", "+ 2")
     assert value() == 112
     edit(tmp_path / "shared files" / "tens.h", "10", "20")
     assert value() == 122
@@ -96,7 +98,11 @@ def test_every_edit_reaches_the_results(play, tmp_path, folder):
             value()
     edit(folder / "main.cc", "three", "3")
     assert value() == 123
-    assert untouched.stat().st_mtime_ns == compiled
+    (folder / "play.cc").rename(folder / "other.cc")
+    edit(folder / "CMakeLists.txt", "play.cc", "other.cc")
+    assert value() == 123
+    (folder / "other.cc").rename(folder / "play.cc")
+    edit(folder / "CMakeLists.txt", "other.cc", "play.cc")
     edit(folder / "CMakeLists.txt", "=100", "=200")
     assert value() == 223
     assert {file.name for file in folder.iterdir()} == FILES.keys() - {"../shared files/tens.h"}

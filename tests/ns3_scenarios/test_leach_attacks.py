@@ -12,7 +12,6 @@ from netduel.interface import UserError
 ADVERTISE, JOIN, DATA, AGGREGATE = 0x10, 0x11, 0x15, 0x16
 ATTACKS = ["black-hole", "grey-hole", "flooding", "scheduling"]
 FIELD = {"nodes": 40, "head_share": 0.1, "message_bytes": 32}
-MALICIOUS = range(4)
 
 
 @pytest.fixture
@@ -24,8 +23,13 @@ def attacked(play, frames_of):
     return attacked
 
 
-def sent_to_attackers(frames):
-    return [frame for frame in frames if frame.type == DATA and frame.to in MALICIOUS]
+def attackers(out):
+    return {*pd.read_parquet(out / "events.parquet").query("look == 'attacker'").node}
+
+
+def sent_to_attackers(out, frames):
+    malicious = attackers(out)
+    return [frame for frame in frames if frame.type == DATA and frame.to in malicious]
 
 
 @pytest.mark.parametrize("harmless", [{"malicious": 0}, {"attack_rate": 0}])
@@ -36,33 +40,35 @@ def test_an_attack_that_nobody_makes_changes_no_frame(attacked, attack, harmless
 
 def test_a_black_hole_passes_nothing_on(attacked):
     out, metrics, frames = attacked("black-hole")
-    assert not [f for f in frames if f.type == AGGREGATE and f.sender in MALICIOUS]
-    lost = len(sent_to_attackers(frames)) + 4 * 20  # with their own readings
+    assert not {f.sender for f in frames if f.type == AGGREGATE} & attackers(out)
+    lost = len(sent_to_attackers(out, frames)) + 4 * 20  # with their own readings
     assert metrics["misbehaviour_share"] == approx(lost / 800, abs=0.01) and lost > 300
     packets = pd.read_parquet(out / "packets.parquet")
     assert (packets.fate == "misbehaviour").mean() == approx(metrics["misbehaviour_share"])
 
 
 def test_a_grey_hole_drops_its_share(attacked):
-    _, metrics, frames = attacked("grey-hole", drop_rate=0.3)
-    received = len(sent_to_attackers(frames))
-    merged = sum(f.value - 1 for f in frames if f.type == AGGREGATE and f.sender in MALICIOUS)
+    out, metrics, frames = attacked("grey-hole", drop_rate=0.3)
+    received, malicious = len(sent_to_attackers(out, frames)), attackers(out)
+    merged = sum(f.value - 1 for f in frames if f.type == AGGREGATE and f.sender in malicious)
     assert merged / received == approx(0.7, abs=0.08)
     assert metrics["misbehaviour_share"] * 800 == approx(received - merged, abs=8)
 
 
 def test_a_flood_draws_members_from_afar_at_their_cost(attacked):
     (calm_out, *_), (out, _, frames) = attacked(None), attacked("flooding")
+    malicious = attackers(out)
+    assert len(malicious) == 4 and malicious != {0, 1, 2, 3}
     adverts = Counter(f.sender for f in frames if f.type == ADVERTISE)
-    assert all(adverts[node] > 9 * 20 for node in MALICIOUS)
-    assert np.mean([f.to in MALICIOUS for f in frames if f.type == JOIN]) > 0.8
-    calm, flooded = (pd.read_csv(own / "eval-nodes.csv")[4:] for own in (calm_out, out))
+    assert all(adverts[node] > 9 * 20 for node in malicious)
+    assert np.mean([f.to in malicious for f in frames if f.type == JOIN]) > 0.8
+    calm, flooded = (pd.read_csv(own / "eval-nodes.csv").drop(malicious) for own in (calm_out, out))
     assert flooded.first_order_air_j.sum() > 1.5 * calm.first_order_air_j.sum()
 
 
 def test_a_false_schedule_makes_members_send_at_once(attacked):
-    _, metrics, frames = attacked("scheduling")
-    moments = Counter((f.to, round(f.time, 4)) for f in sent_to_attackers(frames))
+    out, metrics, frames = attacked("scheduling")
+    moments = Counter((f.to, round(f.time, 4)) for f in sent_to_attackers(out, frames))
     assert len(moments) <= 4 * 20
     colliding = sum(count for count in moments.values() if count > 1)
     assert colliding - len(moments) <= metrics["slot_shared_share"] * 800 <= colliding
@@ -79,10 +85,10 @@ def test_robust_recovers_most_of_what_leach_loses(attacked, attack):
 
 
 def test_the_receipts_expose_a_black_hole_that_seldom_leads(attacked):
-    *_, frames = attacked("black-hole", "robust", 120, attack_rate=0.1)
-    fooled = Counter((f.sender, f.to) for f in sent_to_attackers(frames))
-    *_, frames = attacked("black-hole", "leach", 120, attack_rate=0.1)
-    assert fooled.total() < 0.6 * len(sent_to_attackers(frames))
+    out, _, frames = attacked("black-hole", "robust", 120, attack_rate=0.1)
+    fooled = Counter((f.sender, f.to) for f in sent_to_attackers(out, frames))
+    out, _, frames = attacked("black-hole", "leach", 120, attack_rate=0.1)
+    assert fooled.total() < 0.6 * len(sent_to_attackers(out, frames))
 
 
 def test_without_an_attack_robust_costs_what_leach_does(attacked):
@@ -93,7 +99,10 @@ def test_without_an_attack_robust_costs_what_leach_does(attacked):
 
 def test_a_run_ends_with_its_last_honest_node(attacked):
     out, metrics, _ = attacked("black-hole", rounds=10**6, battery_j=0.002)
-    assert pd.read_csv(out / "eval-nodes.csv").death_round[4:].max() == metrics["rounds"]
+    assert (
+        pd.read_csv(out / "eval-nodes.csv").death_round.drop(attackers(out)).max()
+        == metrics["rounds"]
+    )
 
 
 def test_attacks_that_cannot_be_made_are_refused(attacked):

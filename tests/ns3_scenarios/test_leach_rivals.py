@@ -55,7 +55,7 @@ def test_under_sep_a_node_leads_in_proportion_to_its_battery(rounds):
 
 
 def test_deecs_estimate_of_the_lifetime_is_the_reduced_models():
-    assert LeachParams(**UNEQUAL).resolve()["expected_rounds"] == approx(2807, rel=0.02)
+    assert LeachParams(**UNEQUAL).in_force()["expected_rounds"] == approx(2807, rel=0.02)
 
 
 def test_under_deec_nodes_lead_more_often_as_the_estimated_mean_falls_below_theirs(rounds):

@@ -85,7 +85,7 @@ def test_updates_are_those_of_the_papers_algorithm():
     old_actor, old_critic = copy.deepcopy(actor), copy.deepcopy(critic)
     adams = {net: torch.optim.Adam(net.parameters(), 0.003) for net in (actor, critic)}
 
-    def descend(net, loss):
+    def gradient_step(net, loss):
         net.zero_grad()
         loss.backward()
         adams[net].step()
@@ -95,8 +95,8 @@ def test_updates_are_those_of_the_papers_algorithm():
         state, action, reward, following, _ = (torch.tensor(column[0]) for column in batch)
         later = old_critic(torch.cat([following, old_actor(following)], 1)).detach()[:, 0]
         value = critic(torch.cat([state, action], 1))[:, 0]
-        descend(critic, nn.functional.mse_loss(value, reward + 0.9 * later))
-        descend(actor, -critic(torch.cat([state, actor(state)], 1)).mean())
+        gradient_step(critic, nn.functional.mse_loss(value, reward + 0.9 * later))
+        gradient_step(actor, -critic(torch.cat([state, actor(state)], 1)).mean())
         for old, new in ((old_actor, actor), (old_critic, critic)):
             for target, online in zip(old.parameters(), new.parameters(), strict=True):
                 target.data.lerp_(online.data, 0.2)

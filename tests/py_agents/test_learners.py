@@ -150,7 +150,7 @@ def test_a_policy_draws_with_the_chances_that_it_reports():
     )
     counts = np.bincount(choices.action(choices.sample(logits, mask, rng)) - 5)[[0, 1, 3]]
     arguments = logits[None, :3], np.array([[[0], [1], [3]]]), mask[None, :3]
-    chances, entropy = choices.judge(*map(torch.tensor, arguments))
+    chances, entropy = choices.log_probability_and_entropy(*map(torch.tensor, arguments))
     assert stats.chisquare(counts, 20_000 * chances.exp()[0].numpy()).pvalue > 0.01
     assert entropy[0, 0].item() == pytest.approx(stats.entropy(np.exp([0, 1, 2])))
 

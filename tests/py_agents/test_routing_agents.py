@@ -37,19 +37,31 @@ def outcome(ending, trust=1.0, following=None, elapsed=0.002):
 
 
 @pytest.mark.parametrize(
-    ("ending", "target"),
-    [("onward", -5.96), ("handed_over", -2.99), ("timeout", -22), ("dead_end", -22)],
+    ("ending", "discount", "target"),
+    [
+        ("onward", 0.99, -5.96),
+        ("handed_over", 0.99, -2.99),
+        ("timeout", 0.99, -22),
+        ("dead_end", 0.99, -22),
+        ("handed_over", 0.5, -2.5),
+    ],
 )
-def test_dtgr_learns_the_target_of_each_ending(ending, target):
+def test_dtgr_learns_the_target_of_each_ending(ending, discount, target):
     # The best allowed next hop ends with a reward of -4; a masked one would earn 0.
     agent = make(
-        "dtgr", warm_up=1, update_every=1, target_every=20, averaging=1, learning_rate=0.005
+        "dtgr",
+        warm_up=1,
+        update_every=1,
+        target_every=20,
+        averaging=1,
+        learning_rate=0.005,
+        discount=discount,
     )
     first, second = ask(trust=0.8), ask(progress=[1, 0, -1], distance=1)
     second.mask[0, 2] = False
     for _ in range(100):
         for row, reward in enumerate((-8.0, -4.0, 0.0)):
-            last = Outcome(1, np.array([reward]), terminal=True)
+            last = Outcome(1, np.array([reward]), terminal=True, feedback={"ending": "dead_end"})
             agent.learn(second.observation, np.array([row]), last)
         following = second if ending == "onward" else None
         agent.learn(first.observation, np.array([0]), outcome(ending, 0.8, following))

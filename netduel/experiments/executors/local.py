@@ -21,8 +21,8 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
-from netduel.bridge.patience import Patience
 from netduel.bridge.server import describe_exit
+from netduel.bridge.wait_timer import WaitTimer
 from netduel.experiments.executors.task import Report, Task, compute, record_failure
 from netduel.external import processes
 from netduel.external.modules import original_search_path, own_frames
@@ -42,9 +42,11 @@ _SERVER_LOST = "The process that starts the runs has died. The same command agai
 
 @dataclass
 class Worker:
+    """The process that computes one task, and what it has reported so far."""
+
     task: Task
     process: BaseProcess
-    patience: Patience
+    timer: WaitTimer
     done: float = 0
     status: str = ""
     cause: str | None = None
@@ -54,6 +56,7 @@ class Worker:
 def run_locally(
     out: Path, tasks: Sequence[Task], progress: Report, at_once: int | None = None
 ) -> None:
+    """Computes the tasks on this machine, and records the cause of each one that fails."""
     workers = supervise(functools.partial(compute, out), tasks, progress, at_once)
     with contextlib.closing(workers):
         for worker in workers:
@@ -66,7 +69,7 @@ def supervise(
     progress: Report = lambda done, status: None,
     at_once: int | None = None,
 ) -> Generator[Worker, None, None]:
-    """Gives each task's worker once it has ended."""
+    """Does `work` for each task in its own process, and gives each worker once it has ended."""
     at_once = at_once or len(os.sched_getaffinity(0))
     context = _warm_context()
     waiting, finished = deque(tasks), 0
@@ -84,7 +87,7 @@ def supervise(
                     raise SimulatorError(_SERVER_LOST) from None
                 theirs.close()
                 workers[ours] = Worker(
-                    task, process, Patience(task.options.timeout_s + _GRACE_S, _TICK_S)
+                    task, process, WaitTimer(task.options.timeout_s + _GRACE_S, _TICK_S)
                 )
             wait([*workers, *(worker.process.sentinel for worker in workers.values())], _TICK_S)
             for pipe, worker in list(workers.items()):
@@ -134,7 +137,7 @@ def _look_after(worker: Worker, pipe: Connection) -> bool:
     try:
         while pipe.poll():
             news = pipe.recv()
-            worker.patience.restart()
+            worker.timer.restart()
             if isinstance(news, str):
                 worker.cause = news
             elif isinstance(news, bytes):
@@ -145,7 +148,7 @@ def _look_after(worker: Worker, pipe: Connection) -> bool:
                 worker.done, worker.status = news
     except EOFError:
         worker.process.join(_TICK_S)
-    if alive and worker.patience.is_over(worker.process.pid):
+    if alive and worker.timer.is_over(worker.process.pid):
         worker.cause = (
             f"The run made no step for {worker.task.options.timeout_s:g} s (see timeout_s)."
         )

@@ -29,6 +29,7 @@ _ENDED = "ended"
 
 
 def require_slurm() -> None:
+    """Refuses unless submitit and Slurm's commands are installed."""
     if not find_spec("submitit"):
         raise UserError("--slurm needs submitit. Install it with: pip install submitit")
     if not shutil.which("sbatch"):
@@ -46,6 +47,7 @@ def cancel_leftovers(out: Path) -> None:
 
 
 def run_on_slurm(out: Path, tasks: Sequence[Task], progress: Report, table: SlurmTable) -> None:
+    """Submits the tasks as one job array, and waits until each has a result or a failure."""
     import submitit
 
     # Job ids can repeat, so each submission has its own folder and is known by that name.

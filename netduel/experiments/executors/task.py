@@ -18,6 +18,8 @@ from netduel.store.spec import RunSpec
 
 @dataclass(frozen=True)
 class Task:
+    """One run that is ready to be computed."""
+
     folder: str
     """Relative to the campaign's."""
     spec: RunSpec
@@ -49,7 +51,7 @@ def as_share(task: Task, report: Report) -> Progress:
 
 
 def compute(out: Path, task: Task, report: Report) -> None:
-    """`report` is told the share that is done."""
+    """Computes a task into the campaign's folder `out`, and reports the share that is done."""
 
     def accept(spec: RunSpec) -> None:
         _refuse_newer_files(task, spec)
@@ -57,7 +59,7 @@ def compute(out: Path, task: Task, report: Report) -> None:
 
     curves = out / TENSORBOARD / task.folder if task.options.tensorboard else None
     own = task.options
-    options = RunOptions(own.pcap, own.timeout_s, (), own.checkpoint_s, curves)
+    options = RunOptions(own.pcap, own.timeout_s, checkpoint_s=own.checkpoint_s, tensorboard=curves)
     execute(task.spec, out / task.folder, as_share(task, report), options, accept)
 
 
@@ -76,5 +78,6 @@ def _refuse_newer_files(task: Task, spec: RunSpec) -> None:
 
 
 def record_failure(out: Path, task: Task, cause: str) -> None:
+    """Stores why a task failed, unless it has a result after all."""
     if not is_finished(out / task.folder):
         write_run(out / task.folder, Run(task.spec, provenance.versions(), cause=cause))

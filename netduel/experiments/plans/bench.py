@@ -39,7 +39,7 @@ class Entrant:
 def enter(
     scenario: str, agent: str, name: str | None, values: Mapping[str, Any], preview: bool
 ) -> tuple[Entrant, dict[str, Task]]:
-    """Also gives the scenario's tasks."""
+    """Checks an agent for a scenario's benchmark, and gives it with the scenario's tasks."""
     resolver = Resolver(scenario, from_here)
     kind, found = resolver.scenario.kind, resolver.agent(DEFENDER, agent)
     if not kind.tasks:
@@ -57,7 +57,7 @@ def enter(
 
 
 def chosen(tasks: Mapping[str, Task], names: list[str]) -> dict[str, Task]:
-    """All of them, unless some are named."""
+    """The named tasks, or all of them if none is named."""
     for name in names:
         if name not in tasks:
             raise unknown("task", name, tasks)
@@ -102,11 +102,12 @@ def _without_null(value: Any) -> Any:
 
 
 def plan_of(entrant: Entrant, task: Task) -> Campaign | Duel:
+    """The campaign or the duel that scores the entrant on one task."""
     return (Duel if task.pool else Campaign)(text_of(entrant, task), from_here)
 
 
 def read_entry(folder: Path) -> tuple[Entrant, dict[str, tuple[Task, dict[str, Any]]]]:
-    """Also gives each of the entry's tasks, with the score that it states."""
+    """A stored entry's agent, and each of its tasks with the score that it states."""
     entry = read_bench(folder)
     try:
         tasks = {
@@ -122,7 +123,7 @@ def read_entry(folder: Path) -> tuple[Entrant, dict[str, tuple[Task, dict[str, A
 
 
 def refuse_other_task(entrant: Entrant, name: str, task: Task, plan: Campaign | Duel) -> None:
-    """An entry counts only if its plan is that of the scenario's task."""
+    """Refuses an entry whose plan is not that of the scenario's own task."""
     ours = plan.resolver.scenario.kind.tasks.get(name)
     if ours and ours.version != task.version:
         raise UserError(

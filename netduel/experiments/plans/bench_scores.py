@@ -21,7 +21,7 @@ Scores = dict[str, dict[str, Any]]
 
 
 def of_folder(task: Task, plan: Campaign | Duel, folder: Path, preview: bool) -> Scores:
-    """Once all of the plan's runs have finished. These also say which code computed them."""
+    """The scores of a finished plan, with the code that computed each of them."""
     runs = find_runs([folder]).runs
     if isinstance(plan, Duel):
         scores = of_duel(task, plan.results(finished_in(folder)))
@@ -38,6 +38,7 @@ def of_folder(task: Task, plan: Campaign | Duel, folder: Path, preview: bool) ->
 
 
 def of_runs(task: Task, runs: Sequence[Run]) -> Scores:
+    """Each agent's mean score over the seeds of these runs."""
     by_agent = defaultdict(list)
     for run in sorted(runs, key=lambda run: run.spec.seed):
         by_agent[run.spec.label].append(run)

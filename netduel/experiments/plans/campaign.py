@@ -50,6 +50,7 @@ class Campaign:
         self.jobs = sorted(jobs, key=lambda job: job.is_result)
 
     def tuning(self, finished: Finished) -> list[dict[str, Any]]:
+        """What the report says of each tuned agent."""
         tuned = self._tuned.items()
         return [tuning.describe(f, trials, self._objective, finished) for f, trials in tuned]
 
@@ -78,11 +79,10 @@ class Campaign:
                     f"{place}/tuning-seed-{n}",
                     "tuning",
                     spec,
-                    -n,
-                    {},
-                    False,
-                    folder,
-                    inits[(n - 1) % len(inits)],
+                    seed=-n,
+                    is_result=False,
+                    pool=folder,
+                    init=inits[(n - 1) % len(inits)],
                 )
                 for n in seeds
             ]

@@ -25,50 +25,88 @@ Grid = list[dict[str, list[Any]]]
 
 
 class AgentTable(Settings):
+    """A campaign's `[agent.LABEL]` table."""
+
     use: str | None = None
+    """The agent's name or its `file.py:Class`. Unless set, it is the label."""
     steps: int | None = None
+    """The length of this agent's training, in place of the campaign's."""
     init_from: str | None = None
+    """The folder of the trained agents that this agent starts from."""
     set: dict[str, Any] = Field(default_factory=dict)
+    """The agent's settings."""
     tune: dict[str, Any] = Field(default_factory=dict)
+    """For each setting, the values among which the tuning chooses."""
 
 
 class TuningTable(Settings):
+    """A campaign's `[tuning]` table."""
+
     seeds: int = Field(3, ge=1, le=MAX_RUNS)
+    """The number of seeds for each trial."""
     metric: str | None = None
+    """The metric that picks the best trial. Unless set, it is the first headline metric."""
     goal: Literal["max", "min"] | None = None
+    """Whether the highest or the lowest value of that metric is the best."""
 
 
 class CampaignFile(Settings):
+    """The content of a campaign file."""
+
     scenario: str
+    """The scenario's name or path."""
     agents: list[str] = Field(min_length=1)
+    """The labels of the defenders."""
     attackers: list[str] = Field(default_factory=list)
+    """The labels of the attackers. Each of them meets every defender."""
     seeds: Annotated[int, Field(ge=1)] | Annotated[list[StrictInt], Field(min_length=1)]
+    """The number of seeds, which then count from 1, or a list of seeds."""
     steps: int | None = None
+    """The length of training, in the scenario's own time."""
     eval_steps: int | None = None
+    """The length of each evaluation, in the scenario's own time."""
     timeout_s: float = Field(DEFAULT_TIMEOUT_S, gt=0)
+    """A run that makes no step for this long counts as hung."""
     checkpoint_s: float = Field(DEFAULT_CHECKPOINT_S, gt=0)
+    """The time between two checkpoints of a run."""
     tensorboard: bool = False
+    """Whether each run writes live curves for TensorBoard."""
     pcap: bool = False
+    """Whether each run records its frames, packets and features."""
     init_from: str | None = None
+    """The folder of the trained agents that all learners start from."""
     episode_steps: int | None = None
+    """The length of each episode of training."""
     vary_layout: bool = False
+    """Whether each episode of training draws a new layout."""
     vary: dict[str, Any] = Field(default_factory=dict)
+    """The parameters that each episode of training draws anew."""
     set: dict[str, Any] = Field(default_factory=dict)
+    """The parameters and settings that all runs share."""
     sweep: Grid = Field(default_factory=list)
+    """The values of which every combination gets its own runs."""
     evaluate: Grid = Field(default_factory=list)
+    """The further settings in which each trained agent is evaluated."""
     agent: dict[str, AgentTable] = Field(default_factory=dict)
+    """Each agent's own table, by its label."""
     tuning: TuningTable = TuningTable()
+    """How the agents with a `tune` table are tuned."""
     slurm: SlurmTable = SlurmTable()
+    """What each run asks of Slurm."""
     report: ReportOptions = ReportOptions()
+    """What the campaign's report shows."""
 
     def seed_list(self) -> list[int]:
+        """The seeds of the reported runs."""
         return self.seeds if isinstance(self.seeds, list) else list(range(1, self.seeds + 1))
 
     def table(self, label: str | None) -> AgentTable:
+        """The table of the agent with this label, which is empty if the file has none."""
         return self.agent.get(label or "", AgentTable())
 
 
 def combinations(grid: Grid) -> Iterator[dict[str, Any]]:
+    """Every combination of the values in each of a grid's tables."""
     for table in grid:
         for values in itertools.product(*table.values()):
             yield dict(zip(table, values, strict=True))
@@ -79,6 +117,7 @@ def _size(grid: Grid) -> int:
 
 
 def read_text(path: Path) -> str:
+    """The text of a campaign file, unless the file is too large or not UTF-8."""
     if not path.is_file():
         raise UserError(f"The campaign file {path} does not exist.")
     if path.stat().st_size > MAX_FILE_BYTES:
@@ -97,7 +136,7 @@ def _load(text: str) -> dict[str, Any]:
 
 
 def report_table(text: str, present: Collection[str]) -> ReportOptions:
-    """Without what it says of agents that have no run yet. A duel's file has no such table."""
+    """A campaign's `[report]` table, without the agents that have no run yet."""
     if "report" not in _load(text):
         return ReportOptions()
     file = parse(text)
@@ -112,6 +151,7 @@ def report_table(text: str, present: Collection[str]) -> ReportOptions:
 
 
 def parse(text: str) -> CampaignFile:
+    """Checks the text of a campaign file, and gives its content."""
     raw = _load(text)
     for name in ("sweep", "evaluate"):
         if name in raw:

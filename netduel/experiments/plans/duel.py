@@ -18,7 +18,7 @@ from netduel.store.spec import RunSpec
 
 
 class Duel:
-    """Making one checks every pairing, and touches nothing."""
+    """The plan of a duel. Making one checks every pairing, and touches no folder."""
 
     is_duel = True
     options = PlanOptions()

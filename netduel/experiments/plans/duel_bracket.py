@@ -23,6 +23,8 @@ PROBE = "probe"
 
 @dataclass(frozen=True)
 class Contestant:
+    """A defender or an attacker of a duel, with the pairing that trained it, if any did."""
+
     label: str
     use: str
     values: Mapping[str, Any] = field(default_factory=dict)
@@ -44,7 +46,7 @@ class Pairing:
 
 
 class Bracket:
-    """Making one checks every pairing."""
+    """All pairings of a duel, stage by stage. Making one checks each of them."""
 
     def __init__(self, request: DuelFile, resolver: Resolver) -> None:
         self._request, self._resolver = request, resolver

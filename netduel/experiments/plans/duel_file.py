@@ -8,7 +8,7 @@ import tomli_w
 from pydantic import Field
 
 from netduel.experiments.loading import LoadedScenario, find_scenario, load_algorithm
-from netduel.experiments.parameters import described
+from netduel.experiments.parameters import scenario_with
 from netduel.experiments.validation import validate
 from netduel.interface import ATTACKER, DEFENDER, UserError
 from netduel.ns3_scenarios.runtime.scenario import BaseScenario
@@ -16,12 +16,16 @@ from netduel.settings import Settings
 
 
 class DuelFile(Settings):
+    """The content of a duel's file."""
+
     scenario: str
+    """The scenario's name or path."""
     agents: list[str] = Field(min_length=1)
+    """The defenders, each as a name, a `file.py:Class` or `LABEL=` one of these."""
     scripted: list[str] = Field(min_length=1)
     """The attackers that defenders train against."""
     attackers: list[str] = Field(min_length=1)
-    """Those that learn are trained against each defender; the others only meet them."""
+    """The other attackers. One that learns is trained against each defender."""
     partners: list[str] | None = None
     """The attackers that learn together with each defender. Unless set, all that learn do."""
     safe: str | None = None
@@ -29,17 +33,25 @@ class DuelFile(Settings):
     online: bool = False
     """Whether each defender that learns is also attacked while it goes on learning."""
     seeds: int = Field(5, ge=1, le=1000)
+    """The number of seeds, which count from 1."""
     steps: int | None = None
+    """The length of each defender's training."""
     attack_steps: int | None = None
+    """The length of each attacker's training against one defender."""
     match_steps: int | None = None
+    """The length of each match, in which a defender's worst attacker is found."""
     eval_steps: int | None = None
+    """The length of each final, which gives the reported scores."""
     set: dict[str, Any] = Field(default_factory=dict)
+    """The parameters, and the agents' settings."""
     attack_settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
     """By attacker, its settings against a frozen defender."""
     preview: bool = False
+    """Whether the duel is a shortened one, whose results are not to be cited."""
 
 
 def parse(text: str) -> DuelFile:
+    """Checks the text of a duel's file, and gives its content."""
     try:
         raw = tomli.loads(text)
     except tomli.TOMLDecodeError as error:
@@ -75,7 +87,7 @@ def compose(
 def _with_attacker(scenario: LoadedScenario, values: Mapping[str, Any]) -> BaseScenario:
     kind = scenario.kind
     params = {name: value for name, value in values.items() if name in kind.Params.model_fields}
-    return described(kind, params | dict(kind.handover.get(ATTACKER, {})))
+    return scenario_with(kind, params | dict(kind.handover.get(ATTACKER, {})))
 
 
 def _own_duel(
@@ -98,8 +110,7 @@ def _own_duel(
             if learns == bool(preset.algorithm and load_algorithm(preset.algorithm)[0].is_learner())
         ]
 
-    # MJADA is a slower DQN, and so no second kind of learner.
-    learners = [name for name in fitting(ATTACKER, True) if name != "mjada"][:2]
+    learners = fitting(ATTACKER, True)[:2]
     rules = sorted(fitting(ATTACKER, False), key=lambda name: name not in kind.presets)
     shorter = {"seeds": 2, "attackers": [*learners[:1], *rules[1:2]], "partners": []}
     return {

@@ -47,13 +47,17 @@ def resolve_from(resolver: Resolver, request: Request, source: Run) -> RunSpec:
 
 
 def training_of(source: Run) -> Training:
+    """The trained defender that a run holds. A run without one is refused."""
     if not (trained := source.training(DEFENDER)).saved:
         raise UserError(f"{source.name} holds no trained defender to start from.")
     return trained
 
 
 def source_for(runs: Sequence[Run], seed: int, label: str, cell: Mapping[str, Any]) -> Run:
-    """The run with this seed. Among several, the one with this label and these swept values."""
+    """The run that an agent starts from.
+
+    It has this seed and, among several, this label and these swept values.
+    """
     left = [run for run in runs if run.spec.seed == seed and DEFENDER in run.saved_agents]
     if not left:
         raise UserError(f"init_from holds no trained agent with the seed {seed}.")

@@ -33,7 +33,7 @@ def _finished(source: Path) -> Iterator[tuple[str, Run]]:
 
 
 def plan_rerun(source: Path, out: Path) -> Campaign | Duel:
-    """The plan runs on copies of the kept files in `out`, so that it cannot harm the originals.
+    """The stored plan, on copies of its files in `out`, so that it cannot harm the originals.
 
     If the runs opened files by relative paths, this process moves to where their copies lie.
     """
@@ -60,6 +60,7 @@ def plan_rerun(source: Path, out: Path) -> Campaign | Duel:
 
 
 def refuse_other_versions(source: Path) -> None:
+    """Refuses if a stored run was computed under other versions of the packages."""
     installed = provenance.versions()
     for _, run in _finished(source):
         used = {k: v for k, v in run.versions.items() if k != "python" and not v.startswith("lib")}

@@ -17,6 +17,8 @@ Objective = tuple[str, str]
 
 @dataclass(frozen=True)
 class Trial:
+    """One combination of an agent's tuned settings."""
+
     values: dict[str, Any]
     spec: RunSpec
     folders: list[str]
@@ -24,6 +26,7 @@ class Trial:
 
 
 def objective(kind: type[BaseScenario], table: TuningTable) -> Objective:
+    """Whether the tuning maximises or minimises, and which metric."""
     metric = table.metric or kind.headline[0]
     known = [*kind.headline, *kind.measures, *kind.labels]
     if metric not in known and metric.removeprefix("train.") not in known:
@@ -47,6 +50,7 @@ def _ranked(trials: Sequence[Trial], objective: Objective, finished: Finished) -
 
 
 def choose(trials: Sequence[Trial], objective: Objective, finished: Finished) -> RunSpec:
+    """The run of the trial with the best mean over the tuning seeds."""
     if not (ranked := _ranked(trials, objective, finished)):
         raise UserError("No tuning trial gave a score on all its seeds.")
     return ranked[0].spec
@@ -55,6 +59,7 @@ def choose(trials: Sequence[Trial], objective: Objective, finished: Finished) ->
 def describe(
     folder: str, trials: Sequence[Trial], objective: Objective, finished: Finished
 ) -> dict[str, Any]:
+    """What the report says of one agent's tuning."""
     ranked = _ranked(trials, objective, finished)
     return {
         "folder": folder,

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 
-class Patience:
+class WaitTimer:
     """Counts how long a process has kept us waiting.
 
     Time in which we were suspended, or in which the process was in a debugger, does not count.
@@ -16,6 +16,7 @@ class Patience:
         self.restart()
 
     def restart(self) -> None:
+        """Starts the wait again from zero."""
         self.waited_s, self._before = 0.0, time.monotonic()
 
     def is_over(self, pid: int | None) -> bool:
@@ -29,6 +30,7 @@ class Patience:
 
 
 def is_debugged(pid: int | None) -> bool:
+    """Whether a debugger is attached to the process."""
     try:
         return b"TracerPid:\t0\n" not in Path(f"/proc/{pid}/status").read_bytes()
     except OSError:
