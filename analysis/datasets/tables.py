@@ -12,7 +12,7 @@ import pyarrow.csv as csv
 import pyarrow.parquet as pq
 
 from netduel.analysis.datasets.sources import Source
-from netduel.analysis.report.formats import FORMULA, inert
+from netduel.analysis.report.formats import inert, inert_column
 from netduel.interface import UserError
 from netduel.store.features import NOBODY, about
 from netduel.store.packets import WORD
@@ -103,8 +103,6 @@ def _for_spreadsheets(table: pa.Table) -> pa.Table:
         if pa.types.is_fixed_size_list(column.type):
             values = pc.list_flatten(column).to_numpy().reshape(len(table), -1)
             columns |= {f"{name}_{n}": own for n, own in enumerate(values.T)}
-        elif pa.types.is_string(column.type):
-            columns[name] = pc.replace_substring_regex(column, f"^({FORMULA})", r"'\1")
         else:
-            columns[name] = column
+            columns[name] = inert_column(column)
     return pa.table(columns)

@@ -7,11 +7,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from netduel.analysis.names import capitalised, with_minus
 from netduel.analysis.stats import ONE_SEED, Estimate
 
-FORMULA = r"\s*[=+\-@]"
+_FORMULA = r"\s*[=+\-@]"
 _COUNTS = ("Replications", "Runs", "Seeds")
 
 
@@ -44,7 +46,14 @@ def as_text(table: pd.DataFrame) -> list[list[str]]:
 
 def inert(value: Any) -> Any:
     """The value, with an apostrophe in front if a spreadsheet would take it for a formula."""
-    return f"'{value}" if isinstance(value, str) and re.match(FORMULA, value) else value
+    return f"'{value}" if isinstance(value, str) and re.match(_FORMULA, value) else value
+
+
+def inert_column(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """An Arrow column in which each text is made `inert`."""
+    if column.type not in (pa.string(), pa.large_string()):
+        return column
+    return pc.replace_substring_regex(column, f"^({_FORMULA})", r"'\1")
 
 
 def to_csv(table: pd.DataFrame) -> bytes:

@@ -44,6 +44,8 @@ _parse_again = functools.lru_cache(maxsize=2048)(parse)
 
 
 class Place(NamedTuple):
+    """Where an event happened, as far as its line of the trace says."""
+
     node: str | None
     device: str | None
     mode: str | None
@@ -158,6 +160,7 @@ def _follow(
 
 
 def read_ascii(source: Source, sink: Sink | None) -> Trace:
+    """Reads an ASCII trace in one pass. `sink` gets the events in batches."""
     rows = Batches(_EVENTS, sink) if sink else None
     counts: Counter[tuple[str | None, str, str]] = Counter()
     delivery, form, queues = Delivery(whole_aggregates=True), _Form(), _Queues()

@@ -63,6 +63,8 @@ _WPAN_TYPES = {"0": "beacon", "1": "data", "2": "ack", "3": "command"}
 
 
 class Printed(NamedTuple):
+    """What the text of one event says about its frames."""
+
     frames: Sequence[Frame]
     """Several in a Wi-Fi aggregate."""
     size_bytes: int | None
@@ -81,6 +83,7 @@ class Unreadable(Exception):
 
 
 def parse(text: str) -> Printed:
+    """The frames in the text that follows an event's kind, time and place."""
     if not text:
         return Printed([Frame(None, "unprinted")], None)
     if link := _PPP.match(text):

@@ -20,6 +20,8 @@ _SIFS_S = 17.5e-6
 
 
 class Captured(NamedTuple):
+    """One frame, with the number of the file that holds it."""
+
     time_s: float
     file: int
     link_type: int
@@ -29,6 +31,8 @@ class Captured(NamedTuple):
 
 @dataclass
 class CapturePoint:
+    """What is known about the device at which one file was captured."""
+
     frames: int = 0
     links: set[str | None] = field(default_factory=set)
     sends_as: set[str] = field(default_factory=set)
@@ -44,6 +48,7 @@ def sender_of(frame: Frame) -> str | None:
 
 
 def survey(captured: Iterable[Captured], files: int) -> list[CapturePoint]:
+    """The capture point of each file. The frames must come in the order of their times."""
     points = [CapturePoint() for _ in range(files)]
     first_seen = Recent()
     previous: list[Any] = [None] * files

@@ -12,6 +12,7 @@ def digits_of(text: str) -> int:
 
 
 def decade(time_s: float) -> float:
+    """The largest power of ten that is not above the time, or 0 for the time 0."""
     return 10.0 ** math.floor(math.log10(time_s)) if time_s > 0 else 0
 
 

@@ -21,6 +21,8 @@ _ID_WRAP = 30_000
 
 @dataclass(slots=True)
 class Arrivals:
+    """Sums over the packets of one flow that reached one node."""
+
     packets: int = 0
     bytes: int = 0
     delay_s: float = 0
@@ -33,6 +35,8 @@ class Arrivals:
 
 @dataclass(slots=True)
 class Flow:
+    """The packets that share their protocol, addresses and ports, as they were first sent."""
+
     first_s: float
     last_s: float = 0
     packets: int = 0
@@ -70,6 +74,7 @@ class Ids:
     skipped: int = 0
 
     def add(self, ip_id: int) -> None:
+        """Counts the identification number of a packet that was sent."""
         ahead = max(0, (ip_id - self.highest + 0x8000) % 0x10000 - 0x8000)
         self.highest += ahead
         self.skipped += ahead - 1
@@ -94,6 +99,8 @@ def _traffic(packet: Packet) -> str:
 
 
 class Delivery:
+    """Takes every sending and reception in the order of time, and keeps the flows' sums."""
+
     def __init__(self, whole_aggregates: bool) -> None:
         """With `whole_aggregates`, an A-MPDU is reported as received if any part of it was."""
         self.flows: dict[tuple[Any, ...], Flow] = {}
@@ -115,10 +122,12 @@ class Delivery:
         """The IP address that ARP gave for a link address."""
 
     def give_up(self, why: str) -> None:
+        """Stops following packets. The first reason is the one that users are told."""
         self.given_up = self.given_up or why
         self.flows = {}
 
     def send(self, time: float, node: Node, frames: Sequence[Frame]) -> None:
+        """Notes that a node sent these frames, as their source or as a relay."""
         if self.given_up:
             return
         for frame in frames:
@@ -151,11 +160,13 @@ class Delivery:
                     self._begin(time, None, frame, packet)
 
     def may_have_sent(self, node: Node, frame: Frame) -> None:
+        """Notes a node that may have sent a frame, where a capture leaves that open."""
         for packet in frame.packets:
             if sent := self._sent.get(packet.identity):
                 sent.flow.senders.add(node)
 
     def receive(self, time: float, node: Node, frames: Sequence[Frame]) -> None:
+        """Notes that a node's device received these frames."""
         if self.given_up:
             return
         in_aggregate = self._whole_aggregates and len(frames) > 1

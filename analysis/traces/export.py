@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv
 
+from netduel.analysis.report.formats import inert_column
 from netduel.analysis.traces import scan
 from netduel.analysis.traces.figures import Timeline, save_figures
 from netduel.analysis.traces.result import Trace
@@ -18,6 +18,7 @@ _STREAMED = {"pcap": "packets", "ascii": "events"}
 
 
 def export(path: Path, out: Path, partial: bool, progress: Callable[[int, int], None]) -> Trace:
+    """Reads a trace and fills `out`. With `partial`, a file that was cut off is accepted."""
     timeline = Timeline()
     with contextlib.ExitStack() as stack:
 
@@ -38,6 +39,7 @@ def export(path: Path, out: Path, partial: bool, progress: Callable[[int, int], 
 
 
 def save(trace: Trace, out: Path, timeline: Timeline | None = None) -> None:
+    """Writes the summary, the small tables and the figures of a trace that has been read."""
     for name, table in trace.tables.items():
         with (out / f"{name}.csv").open("wb") as file:
             _write(pa.Table.from_pandas(table, preserve_index=False), file)
@@ -47,11 +49,6 @@ def save(trace: Trace, out: Path, timeline: Timeline | None = None) -> None:
 
 def _write(table: pa.Table, file: Any) -> None:
     """A name from the trace that a spreadsheet would take for a formula stays text."""
-    columns = [
-        pc.replace_substring_regex(column, r"^(\s*[-=+@])", r"'\1")
-        if column.type in (pa.string(), pa.large_string())
-        else column
-        for column in table.columns
-    ]
+    columns = [*map(inert_column, table.columns)]
     options = csv.WriteOptions(include_header=file.tell() == 0)
     csv.write_csv(pa.table(columns, names=table.column_names), file, options)

@@ -28,6 +28,7 @@ class Timeline:
         self.counts = pd.DataFrame({"bin": [], "series": [], "count": []})
 
     def add(self, batch: pa.Table) -> None:
+        """Counts a batch of events or packets into the bins."""
         if not len(batch):
             return
         self.of_events = "kind" in batch.column_names

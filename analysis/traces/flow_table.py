@@ -61,6 +61,7 @@ class Coverage:
 
 
 def flow_table(delivery: Delivery, coverage: Coverage) -> Trace:
+    """The table of flows with its totals, and a note for each figure that is missing."""
     table = _Table(delivery, coverage)
     flows = frame_of(_FLOWS, [table.row(key, flow) for key, flow in delivery.flows.items()])
     summary = totals(flows, device=True)

@@ -236,6 +236,7 @@ def _parse(source: Source) -> _Collector:
 
 
 def read_flowmon(source: Source, sink: Sink | None) -> Trace:
+    """Reads a FlowMonitor file. It has no single packets, so `sink` gets nothing."""
     found = _parse(source)
     rows, shared, unnamed = [], set(), 0
     for flow, statistics in found.statistics.items():

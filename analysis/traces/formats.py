@@ -33,6 +33,7 @@ _NS2 = re.compile(
 
 
 def identify(source: Source) -> str:
+    """The name of the file's format. Any other file raises a Refusal that says what it is."""
     head = source.stream.peek(1)[:4096]
     if _CAPTURE.match(head):
         return "pcap"

@@ -16,6 +16,8 @@ class Routing(NamedTuple):
 
 
 class Packet(NamedTuple):
+    """The fields of one IP packet that are needed to follow it through a network."""
+
     protocol: str
     source: str
     source_port: int | None
@@ -40,6 +42,8 @@ class Packet(NamedTuple):
 
 
 class Frame(NamedTuple):
+    """One frame on one link, with the IP packets that it carries."""
+
     link: str | None
     protocol: str
     transmitter: str | None = None

@@ -28,6 +28,7 @@ _FLOWS = {
 
 
 def read_pcap(source: Source, sink: Sink | None) -> Trace:
+    """Reads one capture in one pass. `sink` gets the packets in batches."""
     rows = Batches(_PACKETS, sink) if sink else None
     counts: Counter[tuple[str | None, str]] = Counter()
     flows: dict[tuple[Any, ...], list[Any]] = {}

@@ -27,6 +27,7 @@ _MALFORMED = (dpkt.Error, struct.error, IndexError, ValueError, AttributeError, 
 
 
 def dissect(link_type: int, data: bytes) -> Frame:
+    """Decodes a frame. One that cannot be decoded has the protocol `undecoded` or `malformed`."""
     if link_type not in _LINKS:
         return Frame(f"link type {link_type}", "undecoded")
     link, decode = _LINKS[link_type]

@@ -27,6 +27,7 @@ class _CutOff(Exception):
 
 
 def records(source: Source) -> Iterator[Record]:
+    """Gives the file's whole records, and handles a file that ends within one as cut off."""
     count, cut = 0, False
     read = _blocks if source.stream.peek(4).startswith(_SECTION) else _classic
     try:

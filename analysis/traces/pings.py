@@ -13,6 +13,8 @@ _SEQUENCE_WRAP = 30_000
 
 
 class Pings:
+    """Matches echo requests with their replies."""
+
     def __init__(self) -> None:
         self._waiting = Recent()
         self._fragments = Fragments()
@@ -49,6 +51,7 @@ class Pings:
             self.elsewhere |= time == asked
 
     def summary(self) -> dict[str, Any]:
+        """The counts and the mean round trip. Replies are known only at the sender."""
         answered = None if self.elsewhere else self._answered
         return {
             "ping_requests": self._requests,

@@ -26,6 +26,7 @@ FIRST_HOP_TTLS = (None, 64, 128, 255)
 def protocol_name(
     number: int, source_port: int | None, destination_port: int | None, icmp_type: int | None = None
 ) -> str:
+    """The name of an IP protocol, or of the service where its ports or type show one."""
     if number == 17:
         return _SERVICES.get((source_port or 0, destination_port or 0), "udp")
     if number == 58 and icmp_type is not None and 130 <= icmp_type <= 143:

@@ -18,12 +18,15 @@ _NUMBERS_OR_NAMES = ("node", "device", "receiver")
 
 @dataclass
 class Trace:
+    """The summary and the small tables of a trace, with notes on what it cannot show."""
+
     summary: dict[str, Any]
     tables: dict[str, pd.DataFrame]
     notes: list[str] = field(default_factory=list)
 
 
 def as_arrow(columns: Columns, rows: Sequence[Sequence[Any]]) -> pa.Table:
+    """The rows as an Arrow table with the columns' types."""
     values = zip(*rows, strict=True) if rows else ([] for _ in columns)
     pairs = zip(columns.items(), values, strict=True)
     return pa.table({name: pa.array(own, _ARROW[kind]) for (name, kind), own in pairs})
@@ -41,6 +44,7 @@ def as_frame(table: pa.Table) -> pd.DataFrame:
 
 
 def frame_of(columns: Columns, rows: Sequence[Sequence[Any]]) -> pd.DataFrame:
+    """The rows as a pandas table in which a missing value keeps its column's type."""
     return as_frame(as_arrow(columns, rows))
 
 
@@ -52,14 +56,17 @@ class Batches:
         self._rows: list[Sequence[Any]] = []
 
     def add(self, row: Sequence[Any]) -> None:
+        """Adds a row, and hands the batch on when it is full."""
         self._rows.append(row)
         if len(self._rows) == BATCH_ROWS:
             self.flush()
 
     def flush(self) -> None:
+        """Hands on the rows that are waiting."""
         self._sink(as_arrow(self._columns, self._rows))
         self._rows = []
 
 
 def ratio(top: float | None, bottom: float | None) -> float | None:
+    """The quotient, or None if a part is unknown or the divisor is 0."""
     return top / bottom if top is not None and bottom else None

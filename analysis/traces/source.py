@@ -41,6 +41,7 @@ class Source(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
+        """Fills the buffer with unpacked bytes, and reports progress."""
         try:
             count = 0 if self.gzip_ended_early else self._plain.readinto1(buffer)
         except EOFError:

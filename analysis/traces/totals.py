@@ -20,6 +20,8 @@ FLOW_COLUMNS = {
 
 
 def flow_name(flow: pd.Series) -> str:
+    """A flow's two ends, such as `10.1.1.1:49153 > 10.1.1.2:9`."""
+
     def end(address: str, port: int) -> str:
         if pd.isna(address) or pd.isna(port):
             return "?" if pd.isna(address) else address
@@ -35,6 +37,7 @@ def measured_prefix(flows: pd.DataFrame) -> str:
 
 
 def totals(flows: pd.DataFrame, counts: Sequence[str] = (), device: bool = False) -> dict[str, Any]:
+    """The totals of the application's flows, with those of the other protocols in `overhead`."""
     others = flows[flows.traffic != APPLICATION].groupby("traffic")
     return _total(flows[flows.traffic == APPLICATION], counts, device) | {
         "overhead": {name: _total(own, counts, device) for name, own in others}

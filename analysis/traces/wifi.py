@@ -31,6 +31,8 @@ class Fragments:
 
 
 class Radios:
+    """Learns which node has which link address, and filters receptions with that."""
+
     def __init__(self) -> None:
         self.nodes: dict[str, Node] = {}
         """The node of each link address."""
@@ -51,6 +53,7 @@ class Radios:
         return None
 
     def receive(self, time: float, node: Node, frames: Sequence[Frame]) -> list[Frame]:
+        """Those of the decoded frames that the node passes up."""
         self._unclaimed.pop(node, None)
         receiver = frames[0].receiver
         if not receiver or not (frames[0].packets or frames[0].fragment or len(frames) > 1):

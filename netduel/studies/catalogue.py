@@ -12,6 +12,7 @@ FOLDER = Path(__file__).parent
 
 
 def study(name: str) -> "Study":
+    """The study of a built-in scenario. The imports wait until here, because they are slow."""
     from netduel.studies.deception.study import STUDY as DECEPTION
     from netduel.studies.intrusion.study import STUDY as INTRUSION
     from netduel.studies.jamming.study import STUDY as JAMMING

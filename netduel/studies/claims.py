@@ -44,6 +44,7 @@ class Results:
         return rows
 
     def mean(self, campaign: str, metric: str, **where: Any) -> Estimate:
+        """A metric's mean over the chosen runs, with its 95% interval."""
         return stats.mean_of(self.select(campaign, **where), metric)
 
     def lead(self, campaign: str, metric: str, agent: str, other: str, **where: Any) -> Estimate:
@@ -56,11 +57,14 @@ class Results:
         return [self._runs[name] for name in dict.fromkeys(rows.run)]
 
     def curves(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The learning curves of the runs behind these rows."""
         return curves_of(self.runs(rows), rows)
 
 
 @dataclass(frozen=True)
 class Finding:
+    """A verdict, with the estimate that it rests on."""
+
     verdict: Verdict
     estimate: Estimate | None = None
 
@@ -70,6 +74,8 @@ Rule = Callable[[Results], Finding]
 
 @dataclass(frozen=True)
 class Claim:
+    """A statement to judge. `paper` is what the paper reports, or None for a claim of ours."""
+
     id: str
     claim: str
     """What is measured and the rule that judges it, in a sentence."""
@@ -79,6 +85,8 @@ class Claim:
 
 @dataclass(frozen=True)
 class Figure:
+    """One figure of a study's report."""
+
     name: str
     caption: str
     draw: Callable[[Results, Any], None]
@@ -88,6 +96,8 @@ class Figure:
 
 @dataclass(frozen=True)
 class Tabulation:
+    """One table of a study's report."""
+
     name: str
     caption: str
     make: Callable[[Results], pd.DataFrame]
@@ -123,6 +133,16 @@ def ratio_of(first: pd.DataFrame, second: pd.DataFrame, metric: str) -> Estimate
     return stats.estimate(first.set_index("seed")[metric] / second.set_index("seed")[metric])
 
 
+def cross_table(
+    rows: pd.DataFrame, metric: str, down: pd.Series, across: pd.Series
+) -> pd.DataFrame:
+    """A metric's mean for each pair of labels. The first column has the name of `down`."""
+    cells: dict[str, dict[Any, Any]] = {}
+    for (row, column), own in rows.groupby([down, across], observed=True, sort=False):
+        cells.setdefault(row, {down.name: row})[column] = stats.mean_of(own, metric)
+    return pd.DataFrame(cells.values()).fillna("")
+
+
 def between(estimate: Estimate, low: float, high: float) -> Finding:
     """Holds if the whole 95% interval lies inside the bounds, and fails if it lies outside."""
     if estimate.high <= low or estimate.low >= high:
@@ -132,14 +152,17 @@ def between(estimate: Estimate, low: float, high: float) -> Finding:
 
 
 def above(estimate: Estimate, bound: float) -> Finding:
+    """Holds if the whole 95% interval lies above the bound."""
     return between(estimate, bound, math.inf)
 
 
 def below(estimate: Estimate, bound: float) -> Finding:
+    """Holds if the whole 95% interval lies below the bound."""
     return between(estimate, -math.inf, bound)
 
 
 def near(estimate: Estimate, target: float, tolerance: float) -> Finding:
+    """Holds if the whole 95% interval lies within the tolerance of the target."""
     return between(estimate, target - tolerance, target + tolerance)
 
 

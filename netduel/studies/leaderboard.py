@@ -43,6 +43,7 @@ def _runs_of(scenario: str, task: Task) -> list[Run]:
 
 
 def published_scores(scenario: str, task: Task) -> bench_scores.Scores:
+    """The shipped scores of a task, by agent. It is empty if none are published."""
     if scenario not in registry.SCENARIOS or not task.published_in:
         return {}
     if task.pool:

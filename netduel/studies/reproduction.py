@@ -62,6 +62,7 @@ def skipped(study: Study, campaigns: Collection[str]) -> list[str]:
 
 
 def judge(study: Study, results: Results) -> list[dict[str, Any]]:
+    """The entries of claims.json. A claim whose runs are missing is inconclusive."""
     claims = []
     for claim in study.claims:
         finding = Finding("inconclusive")
@@ -79,6 +80,8 @@ def judge(study: Study, results: Results) -> list[dict[str, Any]]:
 
 
 def claims_table(claims: Sequence[dict[str, Any]]) -> pd.DataFrame:
+    """The entries of claims.json as a table of text."""
+
     def row(claim: dict[str, Any]) -> dict[str, str]:
         mean, low, high = (
             math.nan if claim[k] is None else claim[k] for k in ("measured", "low", "high")
@@ -98,6 +101,7 @@ def claims_table(claims: Sequence[dict[str, Any]]) -> pd.DataFrame:
 
 
 def claims_markdown(claims: Sequence[dict[str, Any]]) -> str:
+    """The entries of claims.json as a Markdown table."""
     table = claims_table(claims)
     return to_markdown(table.columns, table.to_numpy())
 
@@ -105,6 +109,7 @@ def claims_markdown(claims: Sequence[dict[str, Any]]) -> str:
 def conclude(
     study: Study, out: Path, campaigns: list[str], quick: bool, progress: Callable[..., None]
 ) -> tuple[list[dict[str, Any]], Path]:
+    """Judges the finished campaigns in `out`, and returns the claims and the report's path."""
     found = collect([out / name for name in campaigns])
     show_as_today(found.runs)
     results = Results(found.runs)

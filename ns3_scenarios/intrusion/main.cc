@@ -188,8 +188,8 @@ Intrusion::EndRound(uint32_t round)
     const std::span sensors(m_network->GetSensors());
     // In two epochs every honest node has led, so by then nothing more can come.
     const bool silent = round - m_lastPlayedRound > 2 / m_network->GetHeadShare() + 10;
-    if (silent || std::ranges::none_of(sensors.first(m_malicious), &LeachSensor::IsAlive) ||
-        std::ranges::none_of(sensors.subspan(m_malicious), &LeachSensor::IsAlive))
+    if (silent || std::ranges::none_of(sensors.first(m_malicious), &LeachSensor::UpdateAlive) ||
+        std::ranges::none_of(sensors.subspan(m_malicious), &LeachSensor::UpdateAlive))
     {
         Simulator::Stop();
     }

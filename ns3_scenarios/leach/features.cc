@@ -155,7 +155,7 @@ LeachFeatures::EndRound()
         m_recording.Observe(id, "energy_j", spent - std::exchange(m_spentBefore[id], spent));
         m_recording.Observe(id, "is_attacker", bool(sensor->GetAttack()));
         // One that died in the set-up still has the last round's place.
-        if ((m_wasAlive[id] = sensor->IsAlive()))
+        if ((m_wasAlive[id] = sensor->UpdateAlive()))
         {
             ObserveCluster(id);
         }

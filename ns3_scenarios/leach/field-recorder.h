@@ -11,8 +11,8 @@
 namespace ns3
 {
 
-/// The sensors must be the first nodes, so that their ids are ns-3's too. It never asks whether a
-/// sensor is alive, since asking can be what ends it.
+/// The sensors must be the first nodes, so that their ids are ns-3's too. It follows the Death
+/// traces, because a call of UpdateAlive() could change the results.
 class LeachFieldRecorder
 {
   public:

@@ -3,11 +3,11 @@
 
 // The sensor field that the leach and intrusion programs share, and its bookkeeping.
 
+#include "ns3_scenarios/leach/field-layout.h"
 #include "ns3_scenarios/leach/field-recorder.h"
 #include "ns3_scenarios/models/jammer/jammer-helper.h"
 #include "ns3_scenarios/models/leach/leach-helper.h"
 
-#include "ns3/constant-position-mobility-model.h"
 #include "ns3/double.h"
 #include "ns3/lr-wpan-spectrum-signal-parameters.h"
 #include "ns3/packet-burst.h"
@@ -60,7 +60,7 @@ class LeachField
         const auto base = CreateObject<Node>();
         const NodeContainer jammers(
             episode.GetSettings().Has("jammers") ? episode.Get<uint32_t>("jammers") : 0);
-        LayOut(sensors, base, jammers);
+        LayOutField(episode, sensors, base, jammers);
         m_network = helper.Install(sensors, base);
         m_network->AssignStreams(netduel::PROTOCOL);
         if (m_recording)
@@ -163,41 +163,6 @@ class LeachField
             helper.SetChannel(CreateObject<SingleModelSpectrumChannel>());
             LeachHelper::SetFreeSpace(helper.GetChannel());
         }
-    }
-
-    void LayOut(const NodeContainer& sensors, Ptr<Node> base, const NodeContainer& jammers) const
-    {
-        const auto& settings = m_episode.GetSettings();
-        auto xy = settings.GetList<double>("positions");
-        const auto corner = settings.GetList<double>("corner");
-        const auto random = m_episode.CreateLayoutVariable();
-        while (xy.size() < 2 * m_count)
-        {
-            xy.push_back(corner[xy.size() % 2] +
-                         random->GetValue(0, settings.Get<double>("side_m")));
-        }
-        Vector low(xy[0], xy[1], 0);
-        Vector high = low;
-        for (uint32_t i = 0; i < m_count; ++i)
-        {
-            Place(sensors.Get(i), xy[2 * i], xy[2 * i + 1]);
-            low = {std::min(low.x, xy[2 * i]), std::min(low.y, xy[2 * i + 1]), 0};
-            high = {std::max(high.x, xy[2 * i]), std::max(high.y, xy[2 * i + 1]), 0};
-        }
-        const auto station = settings.GetList<double>("base_station");
-        Place(base, station[0], station[1]);
-        for (uint32_t i = 0; i < jammers.GetN(); ++i)
-        {
-            const double x = random->GetValue(low.x, high.x);
-            Place(jammers.Get(i), x, random->GetValue(low.y, high.y));
-        }
-    }
-
-    static void Place(Ptr<Node> node, double x, double y)
-    {
-        const auto mobility = CreateObject<ConstantPositionMobilityModel>();
-        mobility->SetPosition({x, y, 0});
-        node->AggregateObject(mobility);
     }
 
     void AddJammers(const NodeContainer& nodes, Ptr<SpectrumChannel> medium)

@@ -120,7 +120,7 @@ void
 Leach::EndRound(uint32_t round)
 {
     m_rounds = round + 1;
-    *m_alive = m_network->CountAlive();
+    *m_alive = m_network->UpdateAlive();
     *m_heads = std::ranges::count(m_network->GetSensors(), round, &LeachSensor::GetLastRoundAsHead);
     const double spent = m_field.GetSpent();
     *m_spent = spent - std::exchange(m_spentBefore, spent);
@@ -132,8 +132,11 @@ Leach::EndRound(uint32_t round)
     {
         m_features->EndRound();
     }
-    const auto isHonestAndAlive = [](const auto& own) { return !own->GetAttack() && own->IsAlive(); };
-    if (std::ranges::none_of(m_network->GetSensors(), isHonestAndAlive) || m_rounds == m_episode.GetLength())
+    const auto isHonestAndAlive = [](const auto& own) {
+        return !own->GetAttack() && own->UpdateAlive();
+    };
+    if (std::ranges::none_of(m_network->GetSensors(), isHonestAndAlive) ||
+        m_rounds == m_episode.GetLength())
     {
         Simulator::Stop();
         return;
@@ -151,7 +154,7 @@ Leach::Observe()
         const Vector at = sensor->GetNode()->GetObject<MobilityModel>()->GetPosition();
         m_isHonest[sensor->GetId()] = !sensor->GetAttack();
         const auto led = sensor->GetLastRoundAsHead();
-        const std::array<double, COLUMNS> row{sensor->IsAlive() ? 1.0 : 0.0,
+        const std::array<double, COLUMNS> row{sensor->UpdateAlive() ? 1.0 : 0.0,
                                               sensor->GetRemainingEnergy(),
                                               at.x,
                                               at.y,

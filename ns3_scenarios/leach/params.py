@@ -175,7 +175,7 @@ class LeachParams(FieldParams):
     attack: Attack | None = None
     """What the malicious nodes do as heads. Choosing the attacker sets it."""
     malicious: int | None = Field(None, ge=0, le=MAX_NODES - 1, title="Malicious nodes")
-    """The number of attackers, which are drawn at random. Unless set, it is a tenth of the nodes."""
+    """The number of attackers, drawn at random. Unless set, it is a tenth of the nodes."""
     attack_rate: float = Field(1, ge=0, le=1)
     """The chance that a malicious node attacks in a round. In the others it is honest."""
     drop_rate: float = Field(0.5, ge=0, le=1)

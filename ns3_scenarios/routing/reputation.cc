@@ -83,8 +83,8 @@ Reputation::GetStanding(uint32_t node) const
     for (uint32_t observer = 0; observer < m_watchdogs.size(); ++observer)
     {
         const auto& rating = GetRating(observer, node);
-        sum += rating.trust * rating.scores.size();
-        evidence += rating.scores.size();
+        sum += rating.trust * rating.scores.GetN();
+        evidence += rating.scores.GetN();
     }
     return {evidence ? sum / evidence : 1, evidence};
 }

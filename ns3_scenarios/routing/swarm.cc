@@ -3,11 +3,12 @@
 #include "ns3_scenarios/models/fast-dsss/fast-dsss-phy.h"
 #include "ns3_scenarios/models/geo-routing/geo-routing-helper.h"
 #include "ns3_scenarios/models/geo-routing/geo-routing-protocol.h"
+#include "ns3_scenarios/routing/mobility.h"
 
 #include "ns3/aodv-helper.h"
 #include "ns3/arp-cache.h"
 #include "ns3/boolean.h"
-#include "ns3/box.h"
+#include "ns3/double.h"
 #include "ns3/dsdv-helper.h"
 #include "ns3/dsdv-routing-protocol.h"
 #include "ns3/dsr-helper.h"
@@ -17,15 +18,12 @@
 #include "ns3/ipv4-address-helper.h"
 #include "ns3/ipv4-interface.h"
 #include "ns3/ipv4-l3-protocol.h"
-#include "ns3/mobility-helper.h"
-#include "ns3/ns2-mobility-helper.h"
 #include "ns3/olsr-helper.h"
 #include "ns3/pointer.h"
 #include "ns3/string.h"
 #include "ns3/uinteger.h"
 #include "ns3/wifi-net-device.h"
 
-#include <cstdio>
 #include <numbers>
 #include <queue>
 
@@ -41,21 +39,6 @@ namespace
 constexpr double TX_DBM = 16.0206;
 constexpr double DETECTION_DBM = -82;
 constexpr double HERTZ = 2.412e9;
-
-/** As text, so that every node gets a variable of its own. */
-StringValue
-Uniform(double min, double max)
-{
-    return "ns3::UniformRandomVariable[Min=" + std::to_string(min) + "|Max=" + std::to_string(max) +
-           "]";
-}
-
-StringValue
-Normal(double deviation)
-{
-    return "ns3::NormalRandomVariable[Mean=0|Variance=" + std::to_string(deviation * deviation) +
-           "]";
-}
 
 /** For the protocols whose helpers cannot. */
 template <typename Protocol>
@@ -77,7 +60,11 @@ Swarm::Swarm(const Settings& settings, Ptr<GeoNextHopPolicy> policy)
       m_reach(settings.reach),
       m_exponent(settings.Find("path_loss_exponent").value_or(2))
 {
-    InstallMobility(settings);
+    InstallMobility(settings, nodes);
+    for (uint32_t i = 0; i < nodes.GetN(); ++i)
+    {
+        m_mobility.push_back(nodes.Get(i)->GetObject<MobilityModel>());
+    }
     InstallRadios(settings);
     InstallRouting(settings, policy);
     FillArpCaches();
@@ -96,85 +83,6 @@ Swarm::SetOnAir(uint32_t node, bool isOn)
     {
         const auto [ip, interface] = interfaces.Get(node);
         isOn ? ip->SetUp(interface) : ip->SetDown(interface);
-    }
-}
-
-void
-Swarm::InstallMobility(const Settings& settings)
-{
-    MobilityHelper helper;
-    if (settings.episode.GetSettings().Has("movement"))
-    {
-        // The helper reads only files.
-        const std::unique_ptr<FILE, int (*)(FILE*)> file(std::tmpfile(), &std::fclose);
-        const auto lines = settings.episode.Get<std::string>("movement");
-        NS_ABORT_MSG_IF(!file || std::fputs(lines.c_str(), file.get()) < 0 ||
-                            std::fflush(file.get()),
-                        "There is no room in /tmp for a copy of the movement file");
-        Ns2MobilityHelper("/proc/self/fd/" + std::to_string(fileno(file.get()))).Install();
-    }
-    else if (settings.maxSpeed == 0)
-    {
-        const auto places =
-            CreateObjectWithAttributes<RandomRectanglePositionAllocator>("X",
-                                                                         Uniform(0, settings.area),
-                                                                         "Y",
-                                                                         Uniform(0, settings.area));
-        places->AssignStreams(netduel::TOPOLOGY);
-        helper.SetPositionAllocator(places);
-        helper.Install(nodes);
-    }
-    else if (settings.mobility == "waypoint")
-    {
-        const DoubleValue pause(settings.Find("pause_s").value_or(0));
-        helper.SetMobilityModel("ns3::SteadyStateRandomWaypointMobilityModel",
-                                "MinPause",
-                                pause,
-                                "MaxPause",
-                                pause,
-                                "MinSpeed",
-                                DoubleValue(settings.minSpeed),
-                                "MaxSpeed",
-                                DoubleValue(settings.maxSpeed),
-                                "MinX",
-                                DoubleValue(0),
-                                "MaxX",
-                                DoubleValue(settings.area),
-                                "MinY",
-                                DoubleValue(0),
-                                "MaxY",
-                                DoubleValue(settings.area));
-        helper.Install(nodes);
-    }
-    else
-    {
-        const auto start =
-            CreateObjectWithAttributes<RandomBoxPositionAllocator>("X",
-                                                                   Uniform(0, settings.area),
-                                                                   "Y",
-                                                                   Uniform(0, settings.area),
-                                                                   "Z",
-                                                                   Uniform(0, settings.height));
-        start->AssignStreams(netduel::TOPOLOGY);
-        ObjectFactory flight("ns3::GaussMarkovMobilityModel");
-        flight.Set("Bounds", BoxValue({0, settings.area, 0, settings.area, 0, settings.height}));
-        flight.Set("Alpha", DoubleValue(0.85));
-        flight.Set("MeanVelocity", Uniform(settings.minSpeed, settings.maxSpeed));
-        flight.Set("MeanPitch", Uniform(-0.1, 0.1));
-        flight.Set("NormalVelocity", Normal(0.1 * settings.minSpeed));
-        flight.Set("NormalDirection", Normal(0.4));
-        flight.Set("NormalPitch", Normal(0.1));
-        for (uint32_t i = 0; i < nodes.GetN(); ++i)
-        {
-            const auto model = flight.Create<MobilityModel>();
-            model->SetPosition(start->GetNext());
-            nodes.Get(i)->AggregateObject(model);
-        }
-    }
-    helper.AssignStreams(nodes, netduel::MOBILITY);
-    for (uint32_t i = 0; i < nodes.GetN(); ++i)
-    {
-        m_mobility.push_back(nodes.Get(i)->GetObject<MobilityModel>());
     }
 }
 

@@ -35,7 +35,6 @@ struct Swarm
     Attackers attackers;
 
   private:
-    void InstallMobility(const Settings& settings);
     ns3::Ptr<ns3::YansWifiChannel> CreateChannel(const Settings& settings);
     void InstallRadios(const Settings& settings);
     void InstallRouting(const Settings& settings, ns3::Ptr<ns3::GeoNextHopPolicy> policy);

@@ -249,23 +249,17 @@ def test_a_policy_cloned_from_dqns_transitions_beats_the_sweep(play, make):
 
 @pytest.mark.long
 @pytest.mark.parametrize(
-    ("text", "leaks"),
+    "text",
     [
-        (
-            'scenario = "routing"\nagents = ["aodv"]\neval_steps = 20\n'
-            "[set]\nnodes = 16\narea_m = 850\nflows = 8\nwarm_up_s = 3\n"
-            "malicious = 4\nattack_strength = 0",
-            None,
-        ),
-        (
-            'scenario = "leach"\nagents = ["leach"]\neval_steps = 40\n'
-            "set = { nodes = 50, malicious = 10, attack_rate = 0 }",
-            "slot",
-        ),
+        'scenario = "routing"\nagents = ["aodv"]\neval_steps = 20\n'
+        "[set]\nnodes = 16\narea_m = 850\nflows = 8\nwarm_up_s = 3\n"
+        "malicious = 4\nattack_strength = 0",
+        'scenario = "leach"\nagents = ["leach"]\neval_steps = 40\n'
+        "set = { nodes = 50, malicious = 10, attack_rate = 0 }",
     ],
     ids=["routing", "leach"],
 )
-def test_no_feature_tells_of_attackers_that_do_nothing(campaign, make, text, leaks):
+def test_no_feature_tells_of_attackers_that_do_nothing(campaign, make, text):
     seeds = f'seeds = {[*range(1001, 1031)]}\nattackers = ["black-hole"]\npcap = true\n'
     data = make(campaign(seeds + text))
 
@@ -287,8 +281,10 @@ def test_no_feature_tells_of_attackers_that_do_nothing(campaign, make, text, lea
         return stats.estimate(by_seed)
 
     found = auc(x, test_x)
-    print(found)
     assert found.low < 0.5 < found.high < 0.62
-    if leaks:  # so the test can see a leak, and this column must stay out of the features
-        print(auc(x.join(truth[leaks]), test_x.join(test[leaks])))
-        assert auc(x.join(truth[leaks]), test_x.join(test[leaks])).low > 0.62
+
+    def with_leak(x, truth):
+        noise = np.random.default_rng(len(x)).normal(size=len(x))
+        return x.assign(leak=truth.is_attacker + noise)
+
+    assert auc(with_leak(x, truth), with_leak(test_x, test)).low > 0.62  # a leak would be seen

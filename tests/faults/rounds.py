@@ -1,6 +1,7 @@
-"""Harms commands at random moments: python tests/faults/rounds.py CAMPAIGNS RUNS CONTINUED [SEED]
+"""Harms commands at random moments: python tests/faults/rounds.py campaign=9 run=6 [seed=0]
 
-CONTINUED is the number of runs, over all scenarios in turn, that are killed thrice and continued.
+Each word gives the number of rounds for `campaign`, `run`, `bench`, `dataset` or `continued`. The
+last kind takes the scenarios in turn, and kills a run three times before it lets it finish.
 
 It moves into namespaces of its own, where it inherits every orphan and has a small disk to fill.
 Commands are forks of this process, so that the moments fall in their work and not in imports.
@@ -12,6 +13,7 @@ import importlib
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -33,7 +35,9 @@ eval_steps = 150
 timeout_s = {}
 """
 CAMPAIGN_IMPORTS = [
+    "netduel.analysis.report.page",
     "netduel.cli.display",
+    "netduel.experiments.dataset",
     "netduel.experiments.plans.campaign",
     "netduel.experiments.runner",
     "netduel.ns3_scenarios.jamming",
@@ -54,9 +58,17 @@ CONTINUED = [
     "spoofing --agent=ddpg-fast --attacker=ppo --steps=500 --eval-steps=200 --set=change_at=400",
     f"routing --agent=dtgr --steps=50 --eval-steps=15 --episode-steps=20 {SWARM}",
     "deception --steps=330 --eval-steps=40 --set=stage_s=20 --set=pool=8 --set=chains=[1]",
+    "wifi --agent=dqn --attacker=ppo --steps=250 --eval-steps=60 --episode-steps=100",
 ]
 RUN_FAULTS = ["kill simulator", "kill command", "stop simulator", "pause", "ctrl-c", "fill disk"]
 CAMPAIGN_FAULTS = [*RUN_FAULTS, "kill agent", "stop agent", "kill helper"]
+FAULTS = {
+    "campaign": CAMPAIGN_FAULTS,
+    "bench": [fault for fault in CAMPAIGN_FAULTS if "stop" not in fault],  # it would wait 300 s
+    "dataset": CAMPAIGN_FAULTS,
+    "run": RUN_FAULTS,
+}
+RESULTS = {"campaign": 4, "bench": 10, "dataset": 1, "run": 1}
 
 
 def parents():
@@ -89,14 +101,18 @@ class Arena:
             subprocess.run(["mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", place], check=True)
         self.out, self.log = self.disk / "out", folder / "log"
 
-    def start(self, campaign, timeout_s):
-        if campaign:
-            (self.folder / "grid.toml").write_text(CAMPAIGN.format(timeout_s))
-            words = ["campaign", self.folder / "grid.toml", "--jobs=2"]
-        else:
-            words = ["run", "jamming", "--agent=dqn", "--steps=200", "--eval-steps=100"]
-            words += ["--pcap", f"--timeout={timeout_s}"]
-        return self.launch([*words, f"--out={self.out}"])
+    def start(self, kind, timeout_s):
+        grid, runs = self.folder / "grid.toml", self.folder / "runs"
+        grid.write_text(CAMPAIGN.format(timeout_s))
+        if kind == "dataset" and not runs.exists():
+            assert self.await_all(self.launch(["campaign", grid, f"--out={runs}"])) == 0
+        line = {
+            "campaign": f"{grid} --jobs=2",
+            "bench": "jamming --agent=follow --quick --task=hard --jobs=2",
+            "dataset": f"{runs} --transitions --csv --jobs=2 --timeout={timeout_s}",
+            "run": f"jamming --agent=dqn --steps=200 --eval-steps=100 --pcap --timeout={timeout_s}",
+        }[kind]
+        return self.launch([kind, *line.split(), f"--out={self.out}"])
 
     def launch(self, words):
         from netduel.cli import main
@@ -142,15 +158,19 @@ class Arena:
                 files = {file.name: file.read_bytes() for file in record.parent.iterdir()}
                 files["run.json"] = json.loads(files["run.json"]) | {"timing": None}
                 found[record.parent] = files
+        if (scores := self.out / "bench.json").exists():
+            found[scores] = re.sub(r'"cpu_s": .*', "", scores.read_text())
+        if (self.out / "README.md").exists():
+            found[self.out] = {f: f.read_bytes() for f in self.out.rglob("*") if f.is_file()}
         return found
 
     def clear(self):
         for path in self.disk.iterdir():
             shutil.rmtree(path)
 
-    def undisturbed(self, campaign):
+    def undisturbed(self, kind):
         before = time.monotonic()
-        assert self.await_all(self.start(campaign, 300)) == 0, self.log.read_text()
+        assert self.await_all(self.start(kind, 300)) == 0, self.log.read_text()
         return time.monotonic() - before
 
     def harm(self, fault, command):
@@ -175,18 +195,18 @@ class Arena:
             time.sleep(0.005)
         return False
 
-    def play(self, campaign, rounds):
+    def play(self, kind, rounds):
         if not rounds:
             return
-        self.undisturbed(campaign)
+        self.undisturbed(kind)
         self.clear()
-        seconds, expected, tally = self.undisturbed(campaign), self.results(), collections.Counter()
-        assert len(expected) == (4 if campaign else 1)
-        faults = CAMPAIGN_FAULTS if campaign else RUN_FAULTS
+        seconds, expected, tally = self.undisturbed(kind), self.results(), collections.Counter()
+        assert len(expected) == RESULTS[kind]
+        faults = FAULTS[kind]
         while (done := tally.total()) < rounds:
             self.clear()
             fault = faults[done % len(faults)]
-            command = self.start(campaign, TIMEOUT_S)
+            command = self.start(kind, TIMEOUT_S)
             time.sleep(self.rng.uniform(0, seconds))
             if not self.harm(fault, command):
                 seconds *= 0.9
@@ -194,16 +214,16 @@ class Arena:
                 continue
             seconds *= 1.01
             try:
-                tally[fault, self.check(campaign, command, expected)] += 1
+                tally[fault, self.check(kind, command, expected)] += 1
             except AssertionError as error:
                 sys.exit(f"Round {done}, {fault}: {error}\n{self.log.read_text()}")
             if tally.total() % 50 == 0:
                 print(f"{tally.total()} of {rounds}", file=sys.stderr)
         self.clear()
         for (fault, outcome), count in sorted(tally.items()):
-            print(f"{'campaign' if campaign else 'run'}, {fault}, {outcome}: {count}")
+            print(f"{kind}, {fault}, {outcome}: {count}")
 
-    def check(self, campaign, command, expected):
+    def check(self, kind, command, expected):
         status = self.await_all(command)
         (self.disk / "ballast").unlink(missing_ok=True)
         assert not any(Path("/dev/shm").iterdir()), "something is left in shared memory"
@@ -211,8 +231,8 @@ class Arena:
         found = self.results()
         assert all(expected.get(run) == files for run, files in found.items()), "a wrong result"
         assert status != 0 or found == expected, "success without the results"
-        if status != 0 and (campaign or not found):
-            self.undisturbed(campaign)
+        if status != 0 and (kind in ("campaign", "bench") or not found):
+            self.undisturbed(kind)
             assert self.results() == expected, "the resumed results differ"
         return "unharmed" if status == 0 else "resumed"
 
@@ -252,7 +272,7 @@ class Arena:
             print(f"{scenario}, continued from a checkpoint: {count}")
 
 
-def main(campaigns, runs, continued, seed=0):
+def main(seed=0, continued=0, run=0, **rounds):
     for name in CAMPAIGN_IMPORTS:
         importlib.import_module(name)
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -260,10 +280,11 @@ def main(campaigns, runs, continued, seed=0):
         tempfile.tempdir = os.environ["TMPDIR"] = folder
         arena = Arena(Path(folder), seed)
         try:
-            arena.play(True, campaigns)
+            for kind, count in rounds.items():
+                arena.play(kind, count)
             for name in RUN_IMPORTS:  # a campaign would load these in its fork server too
                 importlib.import_module(name)
-            arena.play(False, runs)
+            arena.play("run", run)
             arena.continue_runs(continued)
         finally:
             subprocess.run(["umount", "--lazy", arena.disk], check=True)
@@ -272,4 +293,4 @@ def main(campaigns, runs, continued, seed=0):
 if __name__ == "__main__":
     if os.getpid() != 1:
         os.execvp("unshare", [*ISOLATE, sys.executable, *sys.argv])
-    main(*map(int, sys.argv[1:]))
+    main(**{name: int(count) for name, count in (word.split("=") for word in sys.argv[1:])})

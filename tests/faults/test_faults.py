@@ -12,27 +12,32 @@ import pytest
 import netduel  # noqa: F401
 
 
-def rounds(*counts):
+def rounds(**counts):
     probe = ["unshare", "--map-root-user", "--mount", "--pid", "--fork", "--mount-proc", "true"]
     if subprocess.run(probe).returncode:
         pytest.skip("needs user namespaces")
     script = Path(__file__).with_name("rounds.py")
-    done = subprocess.run(
-        [sys.executable, script, *map(str, counts)], capture_output=True, text=True
-    )
+    words = [f"{kind}={count}" for kind, count in counts.items()]
+    done = subprocess.run([sys.executable, script, *words], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
 
 def test_each_kind_of_fault_loses_nothing():
-    tally = rounds(9, 6, 0)
+    tally = rounds(campaign=9, run=6)
     assert len(tally.splitlines()) == 15 and "resumed" in tally
 
 
 @pytest.mark.long
+def test_each_kind_of_fault_costs_a_bench_or_a_data_set_nothing():
+    tally = rounds(bench=7, dataset=9)
+    assert len(tally.splitlines()) == 16 and "resumed" in tally
+
+
+@pytest.mark.long
 def test_in_every_scenario_a_run_that_is_killed_thrice_continues_to_the_same_files():
-    counts = [int(line.split()[-1]) for line in rounds(0, 0, 12).splitlines()]
-    assert len(counts) == 6 and all(counts)
+    counts = [int(line.split()[-1]) for line in rounds(continued=14).splitlines()]
+    assert len(counts) == 7 and all(counts)
 
 
 def test_resets_leave_no_descriptor_mapping_or_process(processes):

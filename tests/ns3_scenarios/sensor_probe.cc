@@ -158,7 +158,7 @@ RunField(Ptr<SpectrumChannel> medium)
         Callback<void, LeachId, LeachFate, bool>(
             [&](LeachId, LeachFate fate, bool) { ++fates[static_cast<std::size_t>(fate)]; }));
     network->TraceConnectWithoutContext("RoundEnd", Callback<void, uint32_t>([&](uint32_t) {
-                                            if (network->CountAlive() == 0)
+                                            if (network->UpdateAlive() == 0)
                                             {
                                                 Simulator::Stop();
                                             }

@@ -32,6 +32,11 @@ LARGEST = {"routing": {"nodes": 120, "flows": 200}}  # a jammed swarm of 500 dra
 if "NETDUEL_EXAMPLES" not in os.environ:
     CAPS |= {"nodes": 60, "periods": 50, "flows": 40, "antennas": 9, "batch": 500, "pool": 64}
 
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+searching = settings(
+    max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
+)
+
 
 def values_of(annotation, metadata=(), cap=None):
     bounds = {}
@@ -59,12 +64,16 @@ def values_of(annotation, metadata=(), cap=None):
     return {bool: st.booleans(), type(None): st.none(), Path: st.none()}[annotation]
 
 
+def playing(name, role):
+    return [agent for agent, preset in registry.presets(name).items() if preset.playing(role)]
+
+
 @st.composite
-def requests(draw, name):
-    fields, presets = registry.scenario(name).Params.model_fields, registry.presets(name)
+def requests(draw, name, attacker=None):
+    fields = registry.scenario(name).Params.model_fields
     agents = {
-        role: draw(st.sampled_from([None, *(k for k, p in presets.items() if p.playing(role))]))
-        for role in ("defender", "attacker")
+        "defender": draw(st.sampled_from([None, *playing(name, "defender")])),
+        "attacker": attacker or draw(st.sampled_from([None, *playing(name, "attacker")])),
     }
     keys = draw(st.lists(st.sampled_from(list(fields)), min_size=1, max_size=5, unique=True))
     caps = LARGEST.get(name, {}) | CAPS
@@ -89,15 +98,38 @@ def checking(read):
     return checked
 
 
-@pytest.mark.filterwarnings("error::RuntimeWarning")
-@pytest.mark.parametrize("name", registry.SCENARIOS)
-@settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
-@given(data=st.data())
-def test_it_runs_or_is_refused(name, data, tmp_path_factory):
-    agents, values = data.draw(requests(name))
-    out = tmp_path_factory.mktemp("run")
+def runs(name, agents, values, out):
+    """False if the request is refused."""
     try:
         with mock.patch.object(ProgramSimulation, "_read", checking(ProgramSimulation._read)):
             execute(resolve(name, Request(agents, values, steps=2, eval_steps=2)), out)
     except UserError as error:
         assert "'s action" not in str(error), "a built-in agent gave an action that is not allowed"
+        return False
+    return True
+
+
+@pytest.mark.parametrize("name", registry.SCENARIOS)
+@searching
+@given(data=st.data())
+def test_it_runs_or_is_refused(name, data, tmp_path_factory):
+    runs(name, *data.draw(requests(name)), tmp_path_factory.mktemp("run"))
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("name", "attacker"), [(n, a) for n in registry.SCENARIOS for a in playing(n, "attacker")]
+)
+def test_every_attack_runs_with_drawn_parameters(name, attacker, tmp_path_factory):
+    """Many draws are rightly refused, so it goes on until enough of them have run."""
+    ran = 0
+
+    @settings(searching, max_examples=20 * EXAMPLES)
+    @given(requests(name, attacker))
+    def search(request):
+        nonlocal ran
+        if ran < EXAMPLES // 2:
+            ran += runs(name, *request, tmp_path_factory.mktemp("run"))
+
+    search()
+    assert ran == EXAMPLES // 2

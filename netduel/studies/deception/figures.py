@@ -65,6 +65,7 @@ def _log_periods(ax: Axes) -> None:
 
 
 def learning(results: Results, axes: Any) -> None:
+    """Draws each learner's gap to the oracle over its training, beside the rules' gaps."""
     for ax, rows in _panels(results, axes):
         for agent, style in (LEARNERS | RULES).items():
             own = rows[rows.agent == agent]
@@ -92,6 +93,7 @@ def _learned(ax: Axes, results: Results, rows: pd.DataFrame, column: str) -> Non
 
 
 def periods(results: Results, axes: Any) -> None:
+    """Draws the period that DDPG learned for each attack rate, beside the best one."""
     for ax, rows in _panels(results, axes):
         game = measures.game(results.runs(rows)[0])
         _learned(ax, results, rows, "period_s")
@@ -102,6 +104,7 @@ def periods(results: Results, axes: Any) -> None:
 
 
 def both_choices(results: Results, axes: Any) -> None:
+    """Draws the learned period and number of decoys, beside the best ones."""
     rows = results.select("spatial")
     game = measures.game(results.runs(rows)[0])
     for ax, column, best in zip(axes, ("period_s", "decoys"), game.optimal.T, strict=True):
@@ -126,6 +129,7 @@ def _best_utilities(params: DeceptionParams, **changes: Any) -> np.ndarray:
 
 
 def when_decoys_pay(results: Results, axes: Any) -> None:
+    """Draws utility by the number of decoys, and the region in which decoys raise it."""
     rows = results.select("decoys")
     rows = rows[rows.examine_s > 0]
     params = measures.game(results.runs(rows[rows.decoys == rows.decoys.max()])[0]).params

@@ -96,6 +96,7 @@ def _belief(ax: Axes, events: pd.DataFrame, layout: pd.DataFrame, rows: dict[str
 
 
 def draw(results: Results, axes: Any) -> None:
+    """Draws the network on the first axis, and the attacker's map of it on the second."""
     run = results.runs(results.select("map"))[0]
     assert run.folder
     events = pd.read_csv(run.folder / "eval-map.csv")

@@ -10,12 +10,14 @@ from netduel.store.steps import read_steps
 
 
 def game(run: Run) -> Game:
+    """The model of the game that a run played."""
     found = game_of(DeceptionParams(**run.spec.params))
     assert found
     return found
 
 
 def phase_steps(run: Run, phase: str) -> pd.DataFrame:
+    """A run's steps in one phase."""
     steps = read_steps(run)
     return steps[steps.phase == phase]
 

@@ -32,6 +32,7 @@ def _panels(results: Results, axes: Any) -> Iterator[tuple[Axes, pd.DataFrame]]:
 
 
 def curves(results: Results, axes: Any) -> None:
+    """Draws both sides' probabilities over time, with a panel for each pair of learners."""
     for ax, steps in _panels(results, axes):
         for name, level, colour, line in zip(
             PLAYED, EQUILIBRIUM, (RED, BLUE), ("-", "--"), strict=True
@@ -53,6 +54,7 @@ def _draw_path(ax: Axes, steps: pd.DataFrame, colour: Any) -> None:
 
 
 def portrait(results: Results, axes: Any) -> None:
+    """Draws each pair's path in the plane of the two probabilities."""
     for ax, steps in _panels(results, axes):
         _draw_path(ax, steps, BLUE)
 
@@ -68,6 +70,7 @@ def starts(results: Results, axes: Any) -> None:
 
 
 def lifetime(results: Results, axes: Any) -> None:
+    """Draws each defender's missed attacks, and the round in which half of its nodes are dead."""
     rows = results.select("lifetime")
     rows = rows.assign(missed=rows.missed_attacks / rows.game_packets)
     figures.plot_comparison(rows, "missed", axes[0]).set_xlabel("Missed attacks per game packet")

@@ -25,10 +25,12 @@ def learning(titles: dict[str, str], results: Results, axes: Any) -> None:
 
 
 def hard(results: Results, ax: Axes) -> None:
+    """Draws the learning curves of the task `hard`."""
     figures.plot_curves(results.curves(results.select("hard")), "success", ax, smooth=800)
 
 
 def loss(results: Results, ax: Axes) -> None:
+    """Draws the loss of MJADA and DQN while they learn against the sweep."""
     rows = results.select("sweep")
     rows = rows[rows.agent.isin(["mjada", "dqn"])]
     curves = curves_of(results.runs(rows), rows, ["defender.loss"])
@@ -36,5 +38,6 @@ def loss(results: Results, ax: Axes) -> None:
 
 
 def by_users(results: Results, ax: Axes) -> None:
+    """Draws the late success rate against the number of users."""
     rows = with_late_means(results, results.select("users"))
     figures.plot_sweep(rows, "users", CONVERGED, ax).set_ylabel("Success rate, last 10,000 slots")

@@ -32,6 +32,7 @@ def _alive_by_round(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def alive(results: Results, axes: Any) -> None:
+    """Draws the living nodes by round, with a panel for each energy account."""
     rows = pd.concat([results.select("lifetime"), results.select("accounts")])
     with contextlib.suppress(MissingRuns):
         rows = pd.concat([rows, results.select("lifetime-central")])
@@ -46,6 +47,7 @@ def alive(results: Results, axes: Any) -> None:
 
 
 def distance(results: Results, ax: Axes) -> None:
+    """Draws LEACH's cost over that of direct sending, by the distance to the base station."""
     short, long = results.select("distance"), results.select("distance-long")
     lines = {
         title: cost_ratios(short, f"{name.replace('-', '_')}_j") for name, title in ACCOUNTS.items()
@@ -71,6 +73,7 @@ def distance(results: Results, ax: Axes) -> None:
 
 
 def heads(results: Results, axes: Any) -> None:
+    """Draws the energy of a delivered reading by the number of heads, for both fields."""
     for ax, preset in zip(axes, ("y2000", "y2002"), strict=True):
         rows = results.select("heads", preset=preset)
         rows = rows.assign(

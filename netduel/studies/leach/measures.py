@@ -10,6 +10,7 @@ MIN_DELIVERY = 0.1
 
 
 def best_share(rows: pd.DataFrame) -> float:
+    """The share of heads with which a delivered reading costs the least energy."""
     return rows.groupby("head_share").energy_per_reading_j.mean().idxmin()
 
 

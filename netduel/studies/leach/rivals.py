@@ -5,7 +5,16 @@ import pandas as pd
 from netduel.analysis import stats
 from netduel.analysis.names import Names, capitalised
 from netduel.ns3_scenarios.leach.metrics import DEATHS
-from netduel.studies.claims import Claim, Finding, Results, Rule, Tabulation, above, ratio_of
+from netduel.studies.claims import (
+    Claim,
+    Finding,
+    Results,
+    Rule,
+    Tabulation,
+    above,
+    cross_table,
+    ratio_of,
+)
 from netduel.studies.leach.figures import ACCOUNTS
 
 FIRST, HALF, _ = DEATHS
@@ -26,15 +35,9 @@ def _lifetimes(results: Results) -> pd.DataFrame:
 
 
 def _attacks(results: Results) -> pd.DataFrame:
-    rows, names = results.select("attacks").fillna({"attack": "no attack"}), Names.of(results.rows)
-    return pd.DataFrame(
-        {"Attack": capitalised(attack)}
-        | {
-            names.title(agent): stats.mean_of(own, "delivery_ratio")
-            for agent, own in under.groupby("agent", observed=True)
-        }
-        for attack, under in rows.groupby("attack", sort=False)
-    )
+    rows, names = results.select("attacks"), Names.of(results.rows)
+    attacks = rows.attack.fillna("no attack").map(capitalised).rename("Attack")
+    return cross_table(rows, "delivery_ratio", attacks, rows.agent.map(names.title))
 
 
 def _later(agent: str, other: str, account: str, factor: float = 1) -> Rule:

@@ -4,9 +4,8 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 
-from netduel.analysis import stats
 from netduel.analysis.names import Names, capitalised
-from netduel.studies.claims import MissingRuns, Results
+from netduel.studies.claims import MissingRuns, Results, cross_table
 
 CAMPAIGNS = ("attacks-geographic", "attacks-on-demand", "attacks-proactive")
 
@@ -17,16 +16,13 @@ def table(results: Results) -> pd.DataFrame:
     rows = rows[rows.campaign.isin(CAMPAIGNS) & (rows.phase != "eval")]
     if rows.empty or (rows.status != "ok").any():
         raise MissingRuns
-    cells: dict[str, dict[str, object]] = {}
-    for (agent, attack), own in rows.fillna({"attack": "no attack"}).groupby(
-        ["agent", "attack"], observed=True, sort=False
-    ):
-        row = cells.setdefault(agent, {"Protocol": names.title(agent)})
-        row[capitalised(attack)] = stats.mean_of(own, "delivery_ratio")
-    return pd.DataFrame(cells.values()).fillna("")
+    attacks = rows.attack.fillna("no attack").map(capitalised)
+    protocols = rows.agent.map(names.title).rename("Protocol")
+    return cross_table(rows, "delivery_ratio", protocols, attacks)
 
 
 def draw(results: Results, ax: Axes) -> None:
+    """Draws the table as a heat map."""
     cells = table(results).set_index("Protocol")
     means = cells.apply(lambda column: [cell.mean if cell else float("nan") for cell in column])
     bar = {"label": "Delivery ratio"}

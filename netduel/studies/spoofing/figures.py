@@ -19,6 +19,7 @@ def _pooled_distances(results: Results, phase: str) -> list[np.ndarray]:
 
 
 def distributions(results: Results, axes: Any) -> None:
+    """Draws the distances of Alice's and Eve's frames, before and after the change."""
     titles = {"eval": "Before the change (fitted)", "changed": "After the change (fitted)"}
     for ax, (phase, title) in zip(axes, titles.items(), strict=True):
         alice, eve = _pooled_distances(results, phase)
@@ -63,6 +64,7 @@ def through_the_change(campaign: str, results: Results, axes: Any) -> None:
 
 
 def operating_points(results: Results, ax: Axes) -> None:
+    """Draws each agent's error rates on the ROC curve of a constant threshold."""
     own, others = (results.select(campaign, phase="eval") for campaign in ("paper", "steady"))
     rows = pd.concat([own[own.agent == "ddpg"], others[others.seed.isin(own.seed)]])
     alice, eve = _pooled_distances(results, "eval")
@@ -80,6 +82,7 @@ def operating_points(results: Results, ax: Axes) -> None:
 
 
 def sweeps(results: Results, axes: Any) -> None:
+    """Draws how frozen detectors fare at other attack rates, speeds and channels."""
     frozen = results.select("sweeps")
     rows = pd.concat([frozen, results.select("short-steps", agent="window-short")])
     rows.attrs = frozen.attrs

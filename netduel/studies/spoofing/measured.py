@@ -73,6 +73,7 @@ def by_period(results: Results) -> pd.DataFrame:
 
 
 def table(results: Results) -> pd.DataFrame:
+    """Each detector's errors by measured period, beside those in the simulated channel."""
     measured = by_period(results)
     simulated = {
         use: _errors(results.select("steady", agent=agent, phase="eval")).mean()

@@ -13,6 +13,7 @@ SETTLED_WITHIN = 0.01
 
 
 def runs_of(results: Results, campaign: str, agent: str) -> list[Run]:
+    """One agent's runs in one campaign."""
     return results.runs(results.select(campaign, agent=agent))
 
 

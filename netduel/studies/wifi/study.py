@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from netduel.analysis import figures, stats
+from netduel.analysis import figures
 from netduel.analysis.names import Names
 from netduel.studies.claims import (
     Claim,
@@ -17,6 +17,7 @@ from netduel.studies.claims import (
     above,
     all_of,
     below,
+    cross_table,
     ratio_of,
 )
 
@@ -50,14 +51,8 @@ def _usual_decay_suffices(results: Results) -> Finding:
 
 def _rates(results: Results) -> pd.DataFrame:
     rows, names = _rows(results, "rates"), Names.of(results.rows)
-    return pd.DataFrame(
-        {"Jammer": names.title(attacker)}
-        | {
-            names.title(a): stats.mean_of(own, GOODPUT)
-            for a, own in under.groupby("agent", observed=True)
-        }
-        for attacker, under in rows.groupby("attacker", observed=True, sort=False)
-    )
+    jammers = rows.attacker.map(names.title).rename("Jammer")
+    return cross_table(rows, GOODPUT, jammers, rows.agent.map(names.title))
 
 
 def _goodput(results: Results, ax: Axes) -> None:

@@ -30,7 +30,7 @@ DsssInterferenceHelper::GetTypeId()
 {
     static TypeId tid = TypeId("ns3::DsssInterferenceHelper")
                             .SetParent<InterferenceHelper>()
-                            .SetGroupName("FastDsss")
+                            .SetGroupName("Netduel")
                             .AddConstructor<DsssInterferenceHelper>();
     return tid;
 }

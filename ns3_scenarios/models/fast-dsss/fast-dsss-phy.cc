@@ -34,7 +34,7 @@ FastDsssPhy::GetTypeId()
 {
     static TypeId tid = TypeId("ns3::FastDsssPhy")
                             .SetParent<YansWifiPhy>()
-                            .SetGroupName("FastDsss")
+                            .SetGroupName("Netduel")
                             .AddConstructor<FastDsssPhy>()
                             .AddAttribute("Range",
                                           "The distance in metres beyond which nothing arrives.",

@@ -27,7 +27,7 @@ GeoBeaconing::GetTypeId()
     static TypeId tid =
         TypeId("ns3::GeoBeaconing")
             .SetParent<Object>()
-            .SetGroupName("GeoRouting")
+            .SetGroupName("Netduel")
             .AddConstructor<GeoBeaconing>()
             .AddAttribute("Interval",
                           "The mean time between a node's beacons.",

@@ -86,7 +86,7 @@ GeoFeaturePolicy::GetTypeId()
     static TypeId tid =
         TypeId("ns3::GeoFeaturePolicy")
             .SetParent<GeoNextHopPolicy>()
-            .SetGroupName("GeoRouting")
+            .SetGroupName("Netduel")
             .AddConstructor<GeoFeaturePolicy>()
             .AddAttribute("Range",
                           "The radio's range in metres.",

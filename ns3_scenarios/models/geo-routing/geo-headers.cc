@@ -58,7 +58,7 @@ GeoBeaconHeader::GetTypeId()
 {
     static TypeId tid = TypeId("ns3::GeoBeaconHeader")
                             .SetParent<Header>()
-                            .SetGroupName("GeoRouting")
+                            .SetGroupName("Netduel")
                             .AddConstructor<GeoBeaconHeader>();
     return tid;
 }
@@ -127,7 +127,7 @@ GeoHeader::GetTypeId()
 {
     static TypeId tid = TypeId("ns3::GeoHeader")
                             .SetParent<Header>()
-                            .SetGroupName("GeoRouting")
+                            .SetGroupName("Netduel")
                             .AddConstructor<GeoHeader>();
     return tid;
 }

@@ -30,7 +30,7 @@ class GeoNextHopPolicy : public Object
     static TypeId GetTypeId()
     {
         static TypeId tid =
-            TypeId("ns3::GeoNextHopPolicy").SetParent<Object>().SetGroupName("GeoRouting");
+            TypeId("ns3::GeoNextHopPolicy").SetParent<Object>().SetGroupName("Netduel");
         return tid;
     }
 

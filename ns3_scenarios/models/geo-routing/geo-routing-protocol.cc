@@ -34,7 +34,7 @@ GeoRoutingProtocol::GetTypeId()
     static TypeId tid =
         TypeId("ns3::GeoRoutingProtocol")
             .SetParent<Ipv4RoutingProtocol>()
-            .SetGroupName("GeoRouting")
+            .SetGroupName("Netduel")
             .AddConstructor<GeoRoutingProtocol>()
             .AddAttribute("Policy",
                           "What chooses the next hop.",

@@ -184,7 +184,7 @@ GpsrPolicy::GetTypeId()
 {
     static TypeId tid = TypeId("ns3::GpsrPolicy")
                             .SetParent<GeoNextHopPolicy>()
-                            .SetGroupName("GeoRouting")
+                            .SetGroupName("Netduel")
                             .AddConstructor<GpsrPolicy>();
     return tid;
 }

@@ -204,12 +204,12 @@ LeachNetwork::EndPeriod()
             m_fateTrace(id, reading->fate, reading->tainted);
         }
     }
-    if (++m_period < m_periodsPerRound && CountAlive() > 0)
+    if (++m_period < m_periodsPerRound && UpdateAlive() > 0)
     {
         BeginPeriod();
         return;
     }
-    const uint32_t alive = CountAlive();
+    const uint32_t alive = UpdateAlive();
     m_roundEndTrace(m_round);
     if (alive > 0)
     {
@@ -226,9 +226,9 @@ LeachNetwork::NoteFate(LeachReadingsTag::Reading reading, LeachFate fate)
 }
 
 uint32_t
-LeachNetwork::CountAlive() const
+LeachNetwork::UpdateAlive()
 {
-    return std::ranges::count_if(m_sensors, &LeachSensor::IsAlive);
+    return std::ranges::count_if(m_sensors, &LeachSensor::UpdateAlive);
 }
 
 Ptr<MobilityModel>

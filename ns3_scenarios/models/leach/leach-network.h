@@ -74,7 +74,8 @@ class LeachNetwork : public Object
     Time GetTimeInRound() const;
     /// The current round, from 0.
     uint32_t GetRound() const;
-    uint32_t CountAlive() const;
+    /// Lets each sensor with an empty battery die, and returns the number of the others.
+    uint32_t UpdateAlive();
 
     /// In metres. To LEACH_EVERYONE it is the diagonal of the box round the sensors.
     double GetDistance(LeachId from, LeachId to) const;

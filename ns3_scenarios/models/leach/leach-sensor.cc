@@ -236,7 +236,7 @@ LeachSensor::BeginRound(bool elected)
         m_attack->BeginRound();
         elected |= m_attack->IsActive();
     }
-    if (m_setUp && IsAlive())
+    if (m_setUp && UpdateAlive())
     {
         m_settingUp = true;
         m_radio->Tune(LeachTimetable::COMMON_CHANNEL);
@@ -247,7 +247,7 @@ LeachSensor::BeginRound(bool elected)
 void
 LeachSensor::BeginPeriod(uint32_t period)
 {
-    if (!IsAlive())
+    if (!UpdateAlive())
     {
         return;
     }
@@ -321,7 +321,7 @@ void
 LeachSensor::OnReceive(uint16_t address, Ptr<Packet> payload)
 {
     const LeachId sender = address - 1;
-    if (!IsAlive() || address > m_network->GetTimetable().sensors)
+    if (!UpdateAlive() || address > m_network->GetTimetable().sensors)
     {
         return;
     }
@@ -347,7 +347,7 @@ LeachSensor::Debit(double joules)
 }
 
 bool
-LeachSensor::IsAlive()
+LeachSensor::UpdateAlive()
 {
     if (m_alive && std::ranges::any_of(m_batteries, &Battery::IsEmpty))
     {

@@ -61,7 +61,8 @@ class LeachSensor : public Application
     /// Null for an honest sensor.
     Ptr<LeachAttack> GetAttack() const;
     bool IsWatched() const;
-    bool IsAlive();
+    /// Dies if it finds a battery empty. Returns whether it is still alive.
+    bool UpdateAlive();
     /// What is left in its emptiest battery.
     double GetRemainingEnergy() const;
     /// The last round, from 0, that it began as a head.
@@ -141,7 +142,7 @@ void
 LeachSensor::After(Time delay, Action action)
 {
     Simulator::ScheduleWithContext(GetNode()->GetId(), delay, [this, action] {
-        if (IsAlive())
+        if (UpdateAlive())
         {
             action();
         }

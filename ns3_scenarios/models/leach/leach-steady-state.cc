@@ -90,7 +90,7 @@ void
 LeachSteadyState::EndVerdictSlot()
 {
     m_sensor.m_verdictTrace(m_sensor.m_id, m_verdict);
-    if (m_verdict == LeachVerdict::FAIL && m_sensor.IsAlive())
+    if (m_verdict == LeachVerdict::FAIL && m_sensor.UpdateAlive())
     {
         m_message = LeachMakeReading(m_sensor.m_id, m_serial, m_timetable.messageBytes);
         m_contents.readings.front().tainted = false;
@@ -113,7 +113,7 @@ LeachSteadyState::SendAggregate()
     const double joules = m_sensor.m_mergeEnergy * 8 * m_timetable.messageBytes * m_messages;
     m_sensor.Debit(joules);
     m_sensor.m_mergeTrace(joules);
-    if (m_sensor.IsAlive())
+    if (m_sensor.UpdateAlive())
     {
         if (m_assignment.addressee == LEACH_BASE)
         {
@@ -175,7 +175,7 @@ LeachSteadyState::OnSent(bool sent)
         m_sensor.After(m_fragmentStart + m_timetable.slot - Simulator::Now(),
                        [this, next = *index + 1] { SendFragment(next); });
     }
-    else if (m_sensor.m_watched && toHead && m_type == LeachFrame::DATA && m_sensor.IsAlive())
+    else if (m_sensor.m_watched && toHead && m_type == LeachFrame::DATA && m_sensor.UpdateAlive())
     {
         m_sensor.m_radio->Listen();
     }

@@ -22,7 +22,7 @@ MisbehavingRelay::GetTypeId()
     static TypeId tid =
         TypeId("ns3::MisbehavingRelay")
             .SetParent<Ipv4RoutingProtocol>()
-            .SetGroupName("MisbehavingRelay")
+            .SetGroupName("Netduel")
             .AddConstructor<MisbehavingRelay>()
             .AddAttribute("Quality",
                           "From 0, which drops everything, to 1, which is honest.",

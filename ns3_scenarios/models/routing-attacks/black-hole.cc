@@ -23,7 +23,7 @@ BlackHole::GetTypeId()
     static TypeId tid =
         TypeId("ns3::BlackHole")
             .SetParent<FalsePosition>()
-            .SetGroupName("RoutingAttacks")
+            .SetGroupName("Netduel")
             .AddConstructor<BlackHole>()
             .AddAttribute("SequenceLead",
                           "By how much a forged AODV reply is fresher than the request asks for.",

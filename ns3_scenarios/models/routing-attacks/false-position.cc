@@ -20,7 +20,7 @@ FalsePosition::GetTypeId()
     static TypeId tid =
         TypeId("ns3::FalsePosition")
             .SetParent<GreyHole>()
-            .SetGroupName("RoutingAttacks")
+            .SetGroupName("Netduel")
             .AddConstructor<FalsePosition>()
             .AddAttribute("Distance",
                           "The most metres between the true and the beaconed position.",

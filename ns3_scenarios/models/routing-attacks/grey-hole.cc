@@ -12,7 +12,7 @@ GreyHole::GetTypeId()
 {
     static TypeId tid = TypeId("ns3::GreyHole")
                             .SetParent<MisbehavingRelay>()
-                            .SetGroupName("RoutingAttacks")
+                            .SetGroupName("Netduel")
                             .AddConstructor<GreyHole>()
                             .AddAttribute("Strength",
                                           "A factor on all that the attack does.",

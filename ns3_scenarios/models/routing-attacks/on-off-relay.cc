@@ -14,7 +14,7 @@ OnOffRelay::GetTypeId()
     static TypeId tid =
         TypeId("ns3::OnOffRelay")
             .SetParent<GreyHole>()
-            .SetGroupName("RoutingAttacks")
+            .SetGroupName("Netduel")
             .AddConstructor<OnOffRelay>()
             .AddAttribute("Cycle",
                           "The length of an honest and an attacking spell together.",

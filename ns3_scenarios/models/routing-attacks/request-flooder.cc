@@ -22,7 +22,7 @@ RequestFlooder::GetTypeId()
 {
     static TypeId tid = TypeId("ns3::RequestFlooder")
                             .SetParent<GreyHole>()
-                            .SetGroupName("RoutingAttacks")
+                            .SetGroupName("Netduel")
                             .AddConstructor<RequestFlooder>()
                             .AddAttribute("Rate",
                                           "The mean number of route requests in a second.",

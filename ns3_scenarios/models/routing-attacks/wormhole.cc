@@ -21,7 +21,7 @@ Wormhole::GetTypeId()
 {
     static TypeId tid = TypeId("ns3::Wormhole")
                             .SetParent<Object>()
-                            .SetGroupName("RoutingAttacks")
+                            .SetGroupName("Netduel")
                             .AddConstructor<Wormhole>()
                             .AddAttribute("Strength",
                                           "The share of the broadcasts that it tunnels.",

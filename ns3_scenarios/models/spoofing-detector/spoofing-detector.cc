@@ -81,12 +81,6 @@ SpoofingDetector::IsEnrolled() const
     return m_reference.has_value();
 }
 
-size_t
-SpoofingDetector::GetNHeld() const
-{
-    return m_held.size();
-}
-
 Ptr<const ComplexMatrixArray>
 SpoofingDetector::GetReference() const
 {

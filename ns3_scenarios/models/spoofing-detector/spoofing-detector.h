@@ -58,7 +58,6 @@ class SpoofingDetector : public Object
     void Receive(Ptr<const ComplexMatrixArray> response, bool authentic);
 
     bool IsEnrolled() const;
-    size_t GetNHeld() const;
 
     /// The response that the next held frame is compared with.
     Ptr<const ComplexMatrixArray> GetReference() const;

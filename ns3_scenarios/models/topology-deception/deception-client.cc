@@ -15,7 +15,7 @@ DeceptionClient::GetTypeId()
     static TypeId tid =
         TypeId("ns3::DeceptionClient")
             .SetParent<Application>()
-            .SetGroupName("TopologyDeception")
+            .SetGroupName("Netduel")
             .AddConstructor<DeceptionClient>()
             .AddAttribute("Interval",
                           "The time between two requests.",

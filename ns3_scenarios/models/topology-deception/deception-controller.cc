@@ -46,7 +46,7 @@ DeceptionController::GetTypeId()
     static TypeId tid =
         TypeId("ns3::DeceptionController")
             .SetParent<Object>()
-            .SetGroupName("TopologyDeception")
+            .SetGroupName("Netduel")
             .AddConstructor<DeceptionController>()
             .AddAttribute("PoolSize",
                           "The number of addresses to draw from.",

@@ -12,7 +12,7 @@ DeceptionHeader::GetTypeId()
 {
     static TypeId tid = TypeId("ns3::DeceptionHeader")
                             .SetParent<Header>()
-                            .SetGroupName("TopologyDeception")
+                            .SetGroupName("Netduel")
                             .AddConstructor<DeceptionHeader>();
     return tid;
 }

@@ -13,7 +13,7 @@ DeceptionHost::GetTypeId()
 {
     static TypeId tid = TypeId("ns3::DeceptionHost")
                             .SetParent<Application>()
-                            .SetGroupName("TopologyDeception")
+                            .SetGroupName("Netduel")
                             .AddConstructor<DeceptionHost>()
                             .AddTraceSource("Struck",
                                             "A strike has arrived with the current token.",

@@ -17,7 +17,7 @@ NetworkScanner::GetTypeId()
     static TypeId tid =
         TypeId("ns3::NetworkScanner")
             .SetParent<Application>()
-            .SetGroupName("TopologyDeception")
+            .SetGroupName("Netduel")
             .AddConstructor<NetworkScanner>()
             .AddAttribute("FirstAddress",
                           "Of the pool.",

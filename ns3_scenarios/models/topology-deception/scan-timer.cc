@@ -16,7 +16,7 @@ ScanTimer::GetTypeId()
     static TypeId tid =
         TypeId("ns3::ScanTimer")
             .SetParent<Object>()
-            .SetGroupName("TopologyDeception")
+            .SetGroupName("Netduel")
             .AddConstructor<ScanTimer>()
             .AddAttribute("Reserve",
                           "The reserve holds the allowance of this time. More is spent at once.",

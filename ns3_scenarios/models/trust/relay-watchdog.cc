@@ -8,7 +8,6 @@
 #include "ns3/wifi-phy.h"
 
 #include <cmath>
-#include <numeric>
 
 namespace ns3
 {
@@ -25,7 +24,7 @@ RelayWatchdog::GetTypeId()
     static TypeId tid =
         TypeId("ns3::RelayWatchdog")
             .SetParent<Object>()
-            .SetGroupName("Trust")
+            .SetGroupName("Netduel")
             .AddConstructor<RelayWatchdog>()
             .AddAttribute("ExpectedHopTime",
                           "The time from a relay's reception to its frame's end that is not late.",
@@ -102,8 +101,8 @@ RelayWatchdog::Hear(Ptr<const Packet> frame, std::optional<double> signalDbm)
     const auto awaited = m_awaited.find({from, frame->GetUid()});
     if (awaited != m_awaited.end() && awaited->second)
     {
-        const Time late = Max(Time(), Simulator::Now() - *awaited->second - m_expectedHopTime);
-        Score(from, std::exp(-late.GetSeconds() / m_delayScale.GetSeconds()));
+        const Time late = Simulator::Now() - *awaited->second - m_expectedHopTime;
+        Score(from, RelayScores::Rate(late, m_delayScale));
         ++m_ratings[from].forwarded;
         awaited->second.reset();
     }
@@ -139,13 +138,8 @@ RelayWatchdog::Score(Mac48Address relay, double score)
 {
     NS_LOG_INFO(m_address << " scores " << relay << " with " << score);
     auto& rating = m_ratings[relay];
-    rating.scores.push_back(score);
-    if (rating.scores.size() > m_window)
-    {
-        rating.scores.pop_front();
-    }
-    rating.trust = std::accumulate(rating.scores.begin(), rating.scores.end(), m_prior) /
-                   (m_prior + rating.scores.size());
+    rating.scores.Add(score, m_window);
+    rating.trust = rating.scores.GetTrust(m_prior);
 }
 
 const RelayWatchdog::Rating&
@@ -154,12 +148,6 @@ RelayWatchdog::GetRating(Mac48Address neighbour) const
     static const Rating stranger;
     const auto found = m_ratings.find(neighbour);
     return found == m_ratings.end() ? stranger : found->second;
-}
-
-const std::map<Mac48Address, RelayWatchdog::Rating>&
-RelayWatchdog::GetRatings() const
-{
-    return m_ratings;
 }
 
 } // namespace ns3

@@ -1,12 +1,13 @@
 #ifndef NETDUEL_RELAY_WATCHDOG_H
 #define NETDUEL_RELAY_WATCHDOG_H
 
+#include "relay-scores.h"
+
 #include "ns3/mac48-address.h"
 #include "ns3/nstime.h"
 #include "ns3/wifi-net-device.h"
 
 #include <cmath>
-#include <deque>
 #include <map>
 #include <optional>
 
@@ -35,14 +36,13 @@ class RelayWatchdog : public Object
         uint32_t forwarded{0};
         uint32_t missed{0};
         double signalDbm{NAN}; ///< A running mean over all of its frames
-        std::deque<double> scores;
+        RelayScores scores;
     };
 
     static TypeId GetTypeId();
 
     void Install(Ptr<WifiNetDevice> device, DestinationReader reader);
     const Rating& GetRating(Mac48Address neighbour) const;
-    const std::map<Mac48Address, Rating>& GetRatings() const;
 
   private:
     struct Handover

@@ -8,7 +8,6 @@
 #include "ns3/uinteger.h"
 
 #include <cmath>
-#include <numeric>
 
 namespace ns3
 {
@@ -22,7 +21,7 @@ TrustAuthority::GetTypeId()
     static TypeId tid =
         TypeId("ns3::TrustAuthority")
             .SetParent<Object>()
-            .SetGroupName("Trust")
+            .SetGroupName("Netduel")
             .AddConstructor<TrustAuthority>()
             .AddAttribute("ExpectedHopTime",
                           "The time from one reception to the next that is not yet late.",
@@ -103,8 +102,8 @@ TrustAuthority::NotifyReceived(uint64_t packet, uint32_t node)
     if (journey.timeout.IsPending())
     {
         journey.timeout.Cancel();
-        const Time late = Max(Time(), Simulator::Now() - journey.received - m_expectedHopTime);
-        Score(journey.relay, std::exp(-late.GetSeconds() / m_delayScale.GetSeconds()));
+        const Time late = Simulator::Now() - journey.received - m_expectedHopTime;
+        Score(journey.relay, RelayScores::Rate(late, m_delayScale));
     }
     if (node == journey.destination)
     {
@@ -138,12 +137,7 @@ void
 TrustAuthority::Score(uint32_t node, double score)
 {
     m_records.resize(std::max<std::size_t>(m_records.size(), node + 1));
-    auto& scores = m_records[node].scores;
-    scores.push_back(score);
-    if (scores.size() > m_window)
-    {
-        scores.pop_front();
-    }
+    m_records[node].scores.Add(score, m_window);
     NS_LOG_INFO("Scores node " << node << " with " << score);
     m_scoreTrace(node, score);
 }
@@ -153,12 +147,8 @@ TrustAuthority::Publish()
 {
     for (auto& record : m_records)
     {
-        record.evidence = record.scores.size();
-        if (record.evidence > 0)
-        {
-            record.trust = std::accumulate(record.scores.begin(), record.scores.end(), m_prior) /
-                           (m_prior + record.evidence);
-        }
+        record.evidence = record.scores.GetN();
+        record.trust = record.scores.GetTrust(m_prior);
     }
     Simulator::Schedule(m_publishInterval, &TrustAuthority::Publish, Ptr(this));
 }

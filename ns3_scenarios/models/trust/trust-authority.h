@@ -1,13 +1,14 @@
 #ifndef NETDUEL_TRUST_AUTHORITY_H
 #define NETDUEL_TRUST_AUTHORITY_H
 
+#include "relay-scores.h"
+
 #include "ns3/event-id.h"
 #include "ns3/node-container.h"
 #include "ns3/nstime.h"
 #include "ns3/object.h"
 #include "ns3/traced-callback.h"
 
-#include <deque>
 #include <unordered_map>
 
 namespace ns3
@@ -53,7 +54,7 @@ class TrustAuthority : public Object
 
     struct Record
     {
-        std::deque<double> scores;
+        RelayScores scores;
         double trust{1};
         uint32_t evidence{0};
     };

@@ -16,7 +16,7 @@ TypeId
 WireNetDevice::GetTypeId()
 {
     static TypeId tid =
-        TypeId("ns3::WireNetDevice").SetParent<SimpleNetDevice>().SetGroupName("Wire");
+        TypeId("ns3::WireNetDevice").SetParent<SimpleNetDevice>().SetGroupName("Netduel");
     return tid;
 }
 
