@@ -1,7 +1,9 @@
 """The agents of the spoofing scenario."""
 
+from gymnasium import spaces
+
 from netduel.interface import ATTACKER, DEFENDER
-from netduel.py_agents.preset import Preset
+from netduel.py_agents.preset import Needs, Preset
 from netduel.py_agents.presets.common import ppo
 
 # A noise of 1 is half the action's range: 0.05 on the threshold.
@@ -26,6 +28,11 @@ _FAST = _PAPER | {
 _EVE = {"hidden": (32, 32), "input_scale": 30, "discount": 0.5, "random_steps": 300, "noise": 0.3}
 _MATCHED = {"eve_matches": True}
 
+_A_THRESHOLD = Needs(
+    "a threshold as its action, so leave the parameter `decision` unset",
+    lambda role: isinstance(role.action_space, spaces.Box),
+)
+
 PRESETS = {
     "ddpg": Preset(
         "The paper's DDPG. It learns from step 20,000 on.",
@@ -33,6 +40,7 @@ PRESETS = {
         _PAPER,
         steps=40_000,
         as_attacker=Preset("DDPG on what Eve knows.", "ddpg:Ddpg", _EVE),
+        needs=_A_THRESHOLD,
     ),
     "ddpg-fast": Preset(
         "DDPG on sorted distances and without a discount; a tenth of the steps.",
@@ -40,20 +48,33 @@ PRESETS = {
         _FAST,
         {"reward": "loss"},
         default_for=(DEFENDER,),
+        needs=_A_THRESHOLD,
     ),
     "ddpg-mixed": Preset(
         "ddpg-fast, trained with and without an attacker.",
         "ddpg:Ddpg",
         _FAST,
         {"reward": "loss", "train_attack_rates": (0, 0.2, 0.4, 0.4, 0.6)},
+        needs=_A_THRESHOLD,
     ),
     "ppo": ppo((DEFENDER, ATTACKER)),
-    "fixed": Preset("The paper's baseline: always 0.07.", "spoofing_rules:Fixed", trains=False),
+    "fixed": Preset(
+        "The paper's baseline: always 0.07.",
+        "spoofing_rules:Fixed",
+        trains=False,
+        needs=_A_THRESHOLD,
+    ),
     "window": Preset(
-        "The best threshold over the last 50 labelled steps.", "spoofing_rules:Window", steps=500
+        "The best threshold over the last 50 labelled steps.",
+        "spoofing_rules:Window",
+        steps=500,
+        needs=_A_THRESHOLD,
     ),
     "gap": Preset(
-        "The middle of the step's widest gap; no training.", "spoofing_rules:Gap", trains=False
+        "The middle of the step's widest gap; no training.",
+        "spoofing_rules:Gap",
+        trains=False,
+        needs=_A_THRESHOLD,
     ),
     "power": Preset(
         "Compares each frame's received power with the reference's.",
@@ -70,6 +91,7 @@ PRESETS = {
         "spoofing_rules:Oracle",
         params={"reference": "audited"},
         trains=False,
+        needs=_A_THRESHOLD,
     ),
     "steady": Preset("Sends the share `attack_rate` throughout.", None, roles=(ATTACKER,)),
     "matched": Preset(

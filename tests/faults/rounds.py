@@ -158,7 +158,7 @@ class Arena:
                 files = {file.name: file.read_bytes() for file in record.parent.iterdir()}
                 files["run.json"] = json.loads(files["run.json"]) | {"timing": None}
                 found[record.parent] = files
-        if (scores := self.out / "bench.json").exists():
+        if (scores := self.out / "bench.json").exists() and '"score"' in scores.read_text():
             found[scores] = re.sub(r'"cpu_s": .*', "", scores.read_text())
         if (self.out / "README.md").exists():
             found[self.out] = {f: f.read_bytes() for f in self.out.rglob("*") if f.is_file()}
@@ -229,7 +229,8 @@ class Arena:
         assert not any(Path("/dev/shm").iterdir()), "something is left in shared memory"
         assert "Traceback" not in self.log.read_text(), "a traceback"
         found = self.results()
-        assert all(expected.get(run) == files for run, files in found.items()), "a wrong result"
+        wrong = [str(place) for place, files in found.items() if expected.get(place) != files]
+        assert not wrong, f"wrong results in {wrong}"
         assert status != 0 or found == expected, "success without the results"
         if status != 0 and (kind in ("campaign", "bench") or not found):
             self.undisturbed(kind)

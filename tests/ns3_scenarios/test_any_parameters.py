@@ -1,6 +1,7 @@
 """Whatever validation accepts must run. For a longer search: NETDUEL_EXAMPLES=300 pytest ..."""
 
 import os
+import pkgutil
 import types
 import typing
 from pathlib import Path
@@ -14,7 +15,7 @@ from pydantic.fields import FieldInfo
 
 from netduel import registry
 from netduel.experiments.execution import execute
-from netduel.experiments.request import Request
+from netduel.experiments.request import SETTING_PREFIXES, Request
 from netduel.experiments.resolver import resolve
 from netduel.interface import UserError
 from netduel.ns3_scenarios.runtime.program_simulation import ProgramSimulation
@@ -31,6 +32,7 @@ CAPS = {"warm_up_s": 3, "stage_s": 200}
 LARGEST = {"routing": {"nodes": 120, "flows": 200}}  # a jammed swarm of 500 drains for minutes
 if "NETDUEL_EXAMPLES" not in os.environ:
     CAPS |= {"nodes": 60, "periods": 50, "flows": 40, "antennas": 9, "batch": 500, "pool": 64}
+AT_ONCE = {"warm_up": 1, "update_every": 1, "rollout": 2}
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 searching = settings(
@@ -68,6 +70,16 @@ def playing(name, role):
     return [agent for agent, preset in registry.presets(name).items() if preset.playing(role)]
 
 
+def learning_at_once(name, role, agent):
+    """A learner that would make no update in two steps is refused."""
+    presets = registry.presets(name)
+    agent = agent or next((k for k, p in presets.items() if role in p.default_for), None)
+    if not agent or not (algorithm := presets[agent].playing(role).algorithm):
+        return {}
+    fields = pkgutil.resolve_name(f"netduel.py_agents.{algorithm}").Settings.model_fields
+    return {SETTING_PREFIXES[role] + k: v for k, v in AT_ONCE.items() if k in fields}
+
+
 @st.composite
 def requests(draw, name, attacker=None):
     fields = registry.scenario(name).Params.model_fields
@@ -80,6 +92,8 @@ def requests(draw, name, attacker=None):
     drawn = {
         k: draw(values_of(fields[k].annotation, fields[k].metadata, caps.get(k))) for k in keys
     }
+    for role, agent in agents.items():
+        drawn |= learning_at_once(name, role, agent)
     return agents, SMALL.get(name, {}) | drawn
 
 

@@ -142,6 +142,7 @@ def test_a_link_in_a_lasting_fade_is_an_error_and_not_a_hang(play):
         ({"alice_power_dbm": -10}, "raise alice_power_dbm"),
         ({"change_at": 5, "changed_power_dbm": -10}, "raise changed_power_dbm"),
         ({"max_threshold": 0.05}, "above max_threshold"),
+        ({"decision": "frames"}, "'fixed' needs a threshold as its action"),
     ],
 )
 def test_impossible_settings_are_refused(play, values, reason):
