@@ -64,18 +64,22 @@ class CMakeProject:
             if is_stale := bool(changed) or not read or not self._program.exists():
                 print(f"Building {self._folder} ...", file=sys.stderr)
             if is_stale or ask_make:
-                read = self._make(lock, anew=not read or any(map(self._looks_old, changed)))
+                read = self._make(lock, anew=not read or any(map(self._misleads_make, changed)))
             if _changed(read):
                 raise UserError(f"{self._folder} changed while it was being built. Try again.")
             return read
 
-    def _looks_old(self, file: Path) -> bool:
-        return file.exists() and file.stat().st_mtime_ns <= self._record.stat().st_mtime_ns
+    def _misleads_make(self, file: Path) -> bool:
+        """Whether a changed file is gone, or looks older than the last build."""
+        return not file.exists() or file.stat().st_mtime_ns <= self._record.stat().st_mtime_ns
 
     def _make(self, lock: IO[str], anew: bool) -> Digests:
         if not shutil.which("make"):
             raise UserError("A C++ scenario needs make and g++ 11 or later. Install them.")
         self._record.unlink(missing_ok=True)  # so that an interrupted build vouches for nothing
+        if anew:  # make's own cleaning keeps the lists of what former sources included
+            for listing in self._build.rglob("*.o.d"):
+                listing.unlink()
         (query := self._build / _API / "query").mkdir(parents=True, exist_ok=True)
         began = _now(query / "cmakeFiles-v1")
         options = {
