@@ -9,13 +9,23 @@ SHARE_TORCH = $(shell $(PYTHON) -c 'import importlib.util as u; print("--system-
 DEMO := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 CPP := $(shell find bridge ns3_scenarios netduel/templates examples tests benchmarks -name '*.cc' -o -name '*.h' -o -name '*.cpp')
 
-.PHONY: demo test test-long lint format build sanitize
+.PHONY: demo docs test test-long lint format build sanitize site
 
 demo: $(VENV)/.built
 	$(RUN) netduel campaign examples/demo.toml --out $(DEMO)
 	$(RUN) netduel report $(DEMO)
 
-test: lint build
+# The manual as a site, in build/site. A broken link fails the build.
+docs: build
+	$(VENV)/bin/python scripts/write_reference.py
+	@$(MAKE) --no-print-directory site
+
+site: build
+	rm -rf build/manual && mkdir -p build/manual
+	cp -r *.md LICENSE CITATION.cff docs examples build/manual
+	$(RUN) mkdocs build
+
+test: lint build site
 	$(RUN) pytest -n 2 --dist loadfile
 
 # The slow and the statistical checks.
