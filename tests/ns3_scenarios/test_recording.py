@@ -61,8 +61,12 @@ def test_recording_changes_no_result_and_happens_only_on_request(runs, tmp_path,
     assert plain.metrics == runs[case].metrics
     assert plain.table("steps").equals(runs[case].table("steps"))
     added = {path.name for path in runs[case].out.iterdir() if not (plain.out / path.name).exists()}
-    flows = {"flowmon.xml"} if CASES[case][0] == "routing" else set()
-    assert added - {"train.pcap"} == {"eval.pcap", "packets.parquet", "events.parquet"} | flows
+    own = {
+        "jamming": {"features.parquet"},
+        "leach": {"features.parquet"},
+        "routing": {"features.parquet", "flowmon.xml"},
+    }.get(CASES[case][0], set())
+    assert added - {"train.pcap"} == {"eval.pcap", "packets.parquet", "events.parquet"} | own
 
 
 @pytest.mark.parametrize("case", CASES)
