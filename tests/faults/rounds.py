@@ -58,7 +58,7 @@ CONTINUED = [
     "spoofing --agent=ddpg-fast --attacker=ppo --steps=500 --eval-steps=200 --set=change_at=400",
     f"routing --agent=dtgr --steps=50 --eval-steps=15 --episode-steps=20 {SWARM}",
     "deception --steps=330 --eval-steps=40 --set=stage_s=20 --set=pool=8 --set=chains=[1]",
-    "wifi --agent=dqn --attacker=ppo --steps=250 --eval-steps=60 --episode-steps=100",
+    "wifi --agent=dqn --attacker=ppo --steps=300 --eval-steps=60 --episode-steps=100",
 ]
 RUN_FAULTS = ["kill simulator", "kill command", "stop simulator", "pause", "ctrl-c", "fill disk"]
 CAMPAIGN_FAULTS = [*RUN_FAULTS, "kill agent", "stop agent", "kill helper"]
