@@ -67,7 +67,7 @@ PROTOTYPE = [  # MCS 0, 3 and 7, Minstrel-HT and Thompson sampling
 @pytest.mark.long
 @pytest.mark.parametrize(("jammer", "values", "expected"), PROTOTYPE)
 def test_goodput_on_one_channel_is_a_stand_alone_programs(cell, jammer, values, expected):
-    """As there: three seeds of 5 s, after a warm-up."""
+    """As there: three seeds of 5 s, after a warm-up. Minstrel-HT varies most, and gets ten."""
     agents = [
         *(("fixed", {"agent.rate": n}) for n in (0, 3, 7)),
         ("minstrel", {}),
@@ -78,7 +78,7 @@ def test_goodput_on_one_channel_is_a_stand_alone_programs(cell, jammer, values, 
             [
                 cell(agent, jammer, 140, seed, channels=1, **values | own)[1].delivered[40:].mean()
                 * 0.24
-                for seed in (1001, 1002, 1003)
+                for seed in range(1001, 1011 if agent == "minstrel" else 1004)
             ]
         )
         for agent, own in agents
