@@ -1,4 +1,4 @@
-"""A stored run, to and from its run.json or failure.json. docs/reference/files.md has the format."""
+"""A stored run, to and from its run.json or failure.json. See docs/reference/files.md."""
 
 import dataclasses
 from dataclasses import dataclass, field
