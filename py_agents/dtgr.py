@@ -105,10 +105,11 @@ class Dtgr(Learner):
     def learn(self, observation: np.ndarray, action: np.ndarray, outcome: Outcome) -> None:
         s = self.settings
         assert outcome.reward is not None
-        if not s.use_trust and outcome.feedback["ending"] == "timeout":
+        ending = (outcome.feedback or {}).get("ending")
+        if not s.use_trust and ending == "timeout":
             return  # only the trusted third party could tell
         reward = outcome.reward
-        if outcome.feedback["ending"] == "handed_over":  # it includes the last hop, discounted
+        if ending == "handed_over":  # it includes the last hop, discounted
             reward = reward + (self.role.facts["last_hop_discount"] - s.discount)
         following, mask = outcome.next_observation, outcome.next_mask
         if following is None or mask is None:

@@ -93,9 +93,10 @@ def test_a_wifi_project_has_ip_traffic_and_a_jammer_that_an_agent_can_play(shell
     fates = pd.read_parquet(tmp_path / "runs" / "free" / "packets.parquet").fate
     assert (fates == "delivered").sum() * 1400 * 8e-6 / 1.5 == pytest.approx(free)
     shell("netduel dataset runs --out data", tmp_path)
-    loss = pd.read_parquet(tmp_path / "data/all/features.parquet").loss
-    means = loss.groupby(pd.read_parquet(tmp_path / "data/all/labels.parquet").label).mean()
-    assert means["jammed"] > 2 * means["normal"]
+    busy = pd.read_parquet(tmp_path / "data/all/features.parquet").busy
+    means = busy.groupby(pd.read_parquet(tmp_path / "data/all/labels.parquet").label).mean()
+    assert means["jammed"] == pytest.approx(300 / 316, abs=0.05)  # the budget over 25 dBm
+    assert means["normal"] < 0.2
 
 
 def test_three_lines_add_a_black_hole_to_a_plain_aodv_program(shell, tmp_path):

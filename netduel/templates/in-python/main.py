@@ -105,7 +105,7 @@ for slot in range(episode.length):
     sender.GetMac().McpsDataRequest(request, ns.Create[ns.Packet](PAYLOAD_BYTES))
     run_for(rest)
     recording.End(slot, "delivered" if acknowledged else "lost")
-    recording.Observe(0, "lost", not acknowledged)
+    recording.Observe(0, "lost", float(not acknowledged))
     recording.Label(0, params.jammer)
     if slot % 20 == 19:
         recording.EndWindow()
