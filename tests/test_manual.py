@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import netduel
+from netduel import registry
 
 ROOT = Path(__file__).parents[1]
 
@@ -60,3 +61,10 @@ def test_the_tutorial_works_at_short_lengths(cli, tmp_path):
     named = re.findall(r"`(runs/\S+\.html)`", page)
     named += [f"runs/compare/{name}" for name in re.findall(r"`((?:figures|tables)/\S+)`", page)]
     assert len(named) == 5 and all((tmp_path / name).is_file() for name in named)
+
+
+@pytest.mark.parametrize("folder", ["scenarios", "papers"])
+def test_each_scenarios_pages_have_the_same_sections(folder):
+    pages = [ROOT / f"docs/{folder}/{name}.md" for name in registry.SCENARIOS]
+    sections = {tuple(re.findall(r"(?m)^## (.*)", page.read_text())) for page in pages}
+    assert len(sections) == 1 and len(*sections) > 3

@@ -28,6 +28,7 @@ from netduel.studies.claims import (
 from netduel.studies.deception import figures, map_figure, measures
 
 CONVERGED, FORESIGHT, NO_EFFECT, ERRORS = 0.03, 0.01, 0.05, 4
+TRANSITIONS = {"paper": "paper's", "coupled": "coupled"}
 
 
 def _rows(results: Results, agent: str, transitions: str, campaign: str = "main") -> pd.DataFrame:
@@ -41,7 +42,8 @@ def _in_both(
     id: str, text: str, paper: str | None, judge: Callable[[Results, str], Finding]
 ) -> list[Claim]:
     def claim(letter: str, name: str) -> Claim:
-        return Claim(f"{id}-{letter}", text, paper, lambda results: judge(results, name))
+        sentence = f"With the {TRANSITIONS[name]} transitions, {text}"
+        return Claim(f"{id}-{letter}", sentence, paper, lambda results: judge(results, name))
 
     return [claim("A", "paper"), claim("B", "coupled")]
 
@@ -116,9 +118,14 @@ def _timing_claims(letter: str, rate: float) -> list[Claim]:
     at = f"At the attack rate {rate},"
     return [
         Claim(
-            f"X6{letter}", f"{at} timing the scan takes over 0.07 from a fixed period.", None, gain
+            f"X6{letter}",
+            f"{at} timed scans lower a fixed period's utility by over 0.07.",
+            None,
+            gain,
         ),
-        Claim(f"X7{letter}", f"{at} robust's worst case is above a fixed period's.", None, lead),
+        Claim(
+            f"X7{letter}", f"{at} `robust` has a better worst case than a fixed period.", None, lead
+        ),
     ]
 
 
@@ -139,25 +146,25 @@ def _beats_constant_decoys(agent: str, results: Results) -> Finding:
 PAPER = [
     *_in_both(
         "D1",
-        "All 8 stages have their best period inside the paper's range.",
+        "all 8 stages have their best period inside the paper's range.",
         "1 to 100",
         _inside_range,
     ),
     Claim(
         "D2",
-        "Rows of the transition table that sum to 1. The table is garbled in our copy.",
+        "All 8 rows of the transition table add up to 1. The table is garbled in our copy.",
         8,
         _valid_rows,
     ),
     Claim(
         "D3a",
-        f"At 12 constant settings, the reward is at worst {ERRORS} standard errors from FlipIt's.",
+        f"At 12 constant settings, the reward is within {ERRORS} standard errors of FlipIt's.",
         "effective",
         _closed_form,
     ),
     *_in_both(
         "D3b",
-        f"DDPG's measured return, less its J, is within {ERRORS} standard errors of 0.",
+        f"DDPG's measured return is within {ERRORS} standard errors of the model's (difference).",
         "effective",
         _return_is_score,
     ),
@@ -174,20 +181,20 @@ PAPER = [
         )
         for claim in _in_both(
             f"D5{letter}",
-            f"DDPG's gap is smaller than that of {other}.",
+            f"DDPG has a smaller gap than `{other}`.",
             "clear lead",
             functools.partial(_leads, other),
         )
     ),
     *_in_both(
         "D6a",
-        f"Looking beyond the stage pays: the gap of myopic exceeds {FORESIGHT}.",
+        f"`myopic`, which ignores later stages, has a gap above {FORESIGHT}.",
         "multi-stage",
         _foresight_pays,
     ),
     Claim(
         "D6b",
-        "It decides in real time and in space. Our copy has no deadline and no spatial action.",
+        "DDPG decides in real time and in space. Our copy has no deadline and no spatial action.",
         "yes",
         lambda r: Finding("untestable"),
     ),
@@ -195,50 +202,56 @@ PAPER = [
 OURS = [
     *_in_both(
         "X1",
-        "DDPG's gap is smaller than that of ddpg-linear.",
+        "DDPG has a smaller gap than `ddpg-linear`.",
         None,
         functools.partial(_leads, "ddpg-linear"),
     ),
     *_in_both(
         "X2a",
-        "Not told the rate, DDPG still has a smaller gap than best-fixed.",
+        "a DDPG that is not told the attack rate has a smaller gap than `best-fixed`.",
         None,
         functools.partial(_leads, "best-fixed", ours="untold"),
     ),
     *_in_both(
         "X2b",
-        "With neither told the rate, DDPG has a smaller gap than myopic.",
+        "DDPG has a smaller gap than `myopic` if neither is told the attack rate.",
         None,
         functools.partial(_leads, "myopic", ours="untold", theirs="untold"),
     ),
     Claim(
         "X3",
-        f"If answers are examined at once, 15 decoys change the held share by under {NO_EFFECT}.",
+        "If the attacker examines all answers at once, 15 decoys change its share of control by "
+        f"under {NO_EFFECT}.",
         None,
         lambda r: near(_decoys_add(r, "attacker_hold_fraction", 0.07, 0), 0, NO_EFFECT),
     ),
     Claim(
         "X4a",
-        "If they are examined in turn, 15 decoys raise the utility at an attack rate of 0.2.",
+        "If the attacker examines answers in turn, 15 decoys raise the utility at the rate 0.2.",
         None,
         lambda r: above(_decoys_add(r, "utility", 0.2, 3), 0),
     ),
     Claim(
         "X4b",
-        "They lower it at 0.02.",
+        "If the attacker examines answers in turn, 15 decoys lower the utility at the rate 0.02.",
         None,
         lambda r: below(_decoys_add(r, "utility", 0.02, 3), 0),
     ),
     Claim(
         "X5a",
-        "Choosing the decoys by stage, the oracle has a higher J than with always 0 or always 15.",
+        "The oracle has a higher return with decoys chosen by stage than with always 0 or 15.",
         None,
         functools.partial(_beats_constant_decoys, "oracle"),
     ),
-    Claim("X5b", "So has DDPG.", None, functools.partial(_beats_constant_decoys, "ddpg")),
+    Claim(
+        "X5b",
+        "A DDPG that chooses the decoys has a higher return than the oracle with always 0 or 15.",
+        None,
+        functools.partial(_beats_constant_decoys, "ddpg"),
+    ),
     Claim(
         "X5c",
-        f"Choosing both, DDPG's gap to the oracle is under {CONVERGED}.",
+        f"A DDPG that chooses both the period and the decoys has a gap under {CONVERGED}.",
         None,
         lambda r: below(_gap(r, "ddpg", "paper", "spatial"), CONVERGED),
     ),

@@ -60,7 +60,8 @@ def _reaches(id: str, what: str, rows: Rows, metric: str, paper: float) -> Claim
     def judge(results: Results) -> Finding:
         return fitted(above(stats.mean_of(rows(results, "mjada"), metric), paper - TOLERANCE))
 
-    return Claim(id, f"{what}: MJADA reaches the paper's rate, less {TOLERANCE}.", paper, judge)
+    text = f"{what}, MJADA's success rate is at most {TOLERANCE} below the paper's."
+    return Claim(id, text, paper, judge)
 
 
 def _lead(results: Results, rows: Rows, metric: str, other: str) -> stats.Estimate:
@@ -68,7 +69,7 @@ def _lead(results: Results, rows: Rows, metric: str, other: str) -> stats.Estima
 
 
 def _leads(id: str, what: str, rows: Rows, metric: str, other: str, paper: float) -> Claim:
-    text = f"{what}: MJADA leads {other} by at least half the paper's margin."
+    text = f"{what}, MJADA leads `{other}` by at least half of the paper's margin."
     return Claim(
         id, text, round(paper, 4), lambda r: above(_lead(r, rows, metric, other), paper / 2)
     )
@@ -78,7 +79,8 @@ def _random_level(id: str, what: str, rows: Rows, metric: str, paper: float) -> 
     def judge(results: Results) -> Finding:
         return fitted(near(stats.mean_of(rows(results, "random"), metric), paper, TOLERANCE))
 
-    return Claim(id, f"{what}: random is within {TOLERANCE} of the paper.", paper, judge)
+    text = f"{what}, the success rate of random hopping is within {TOLERANCE} of the paper's."
+    return Claim(id, text, paper, judge)
 
 
 def _exploration_explains_failures(results: Results) -> Finding:
@@ -109,20 +111,21 @@ def _dqn_collapses(results: Results) -> Finding:
     return above(stats.difference_of(few, many, CONVERGED), 0.1)
 
 
-SWEEP = "Sweep, cumulative", _fifty_runs, CUMULATIVE
-LATE = "Sweep, last 5,000 slots", _of("sweep"), LAST_5000
-RANDOM = "Random jammer, cumulative", _of("random"), CUMULATIVE
-LARGE = "10 users, cumulative over 30,000 slots", _of("large"), CUMULATIVE
+SWEEP = "Over a whole run against the sweep", _fifty_runs, CUMULATIVE
+LATE = "In the last 5,000 slots against the sweep", _of("sweep"), LAST_5000
+RANDOM = "Over a whole run against the random jammer", _of("random"), CUMULATIVE
+LARGE = "Over 30,000 slots with 10 users", _of("large"), CUMULATIVE
 CLAIMS = [
     Claim(
         "J1",
-        "Sweep, last 10,000 slots: DQN's TD loss exceeds MJADA's by half the paper's gap.",
+        "In the last 10,000 slots against the sweep, DQN's loss exceeds MJADA's by at least half "
+        "of the paper's gap.",
         0.34,
         _lower_loss,
     ),
     Claim(
         "J1b",
-        "Sweep: DQN first reaches a success rate of 0.9 sooner than MJADA (slots saved).",
+        "Against the sweep, DQN reaches a success rate of 0.9 in fewer slots than MJADA does.",
         "sooner",
         _dqn_converges_sooner,
     ),
@@ -137,7 +140,7 @@ CLAIMS = [
     _random_level("J4c", *LATE, 0.5597),
     Claim(
         "J5",
-        "Sweep: exploration causes the remaining failures, so without it under 0.005 fail.",
+        "Without exploration, under 0.005 of MJADA's frames fail against the sweep.",
         0,
         _exploration_explains_failures,
     ),
@@ -146,20 +149,25 @@ CLAIMS = [
     _random_level("J6c", *LARGE, 0.56),
     Claim(
         "J6d",
-        "10 users who also hear each other, cumulative over 20,000 slots: MJADA leads dqn.",
+        "Over 20,000 slots with 10 users who also hear each other, MJADA leads `dqn`.",
         "leads",
         lambda results: above(_lead(results, _of("occupied"), CUMULATIVE, "dqn"), 0),
     ),
     Claim(
         "J7a",
-        "2 to 10 users, last 10,000 slots: MJADA stays above 0.9 (the worst size is shown).",
+        "With 2, 6 and 10 users, MJADA's success rate in the last 10,000 slots is above 0.9.",
         "> 0.9",
         _at_every_size("mjada", _above_nine_tenths),
     ),
-    Claim("J7b", "DQN loses over 0.1 from 2 users to 10.", "falls steeply", _dqn_collapses),
+    Claim(
+        "J7b",
+        "From 2 users to 10, DQN's success rate in the last 10,000 slots falls by more than 0.1.",
+        "falls steeply",
+        _dqn_collapses,
+    ),
     Claim(
         "J7c",
-        "Random stays under 0.6 at every size.",
+        "With 2, 6 and 10 users, the success rate of random hopping is under 0.6.",
         "< 0.6",
         _at_every_size("random", lambda mean: fitted(below(mean, 0.6))),
     ),

@@ -67,7 +67,8 @@ CLAIMS = [
     *(
         Claim(
             f"R{number}{letter}",
-            f"Under `{account}`, {agent.upper()}'s first death comes later than {other.upper()}'s.",
+            f"Under the account `{account}`, the first node lives longer with {agent.upper()} than "
+            f"with {other.upper()} (ratio).",
             paper if account == "first-order-paper" else None,
             _later(agent, other, account),
         )
@@ -82,7 +83,7 @@ CLAIMS = [
     ),
     Claim(
         "X4",
-        "Ours: `robust` recovers over half of the readings that LEACH loses to black holes.",
+        "`robust` recovers over half of the readings that LEACH loses to black holes.",
         None,
         _recovered,
     ),

@@ -38,7 +38,10 @@ def _deaths(id: str, agent: str, title: str, tolerance: float) -> list[Claim]:
             return exactly(median, len(rows), abs(median / paper - 1) <= tolerance)
 
         which = metric.partition("_")[0]
-        text = f"{title}, {battery:g} J: the median {which} death is within {tolerance:.0%}."
+        text = (
+            f"With {title} and {battery:g} J, the median round of the {which} death is within "
+            f"{tolerance:.0%} of the paper's."
+        )
         return Claim(id + letter, text, paper, judge)
 
     cases = [
@@ -89,61 +92,68 @@ def _some_distance_pays(results: Results) -> Finding:
 
 
 CLAIMS = [
-    *_deaths("L1", "direct", "Direct", 0.03),
+    *_deaths("L1", "direct", "direct sending", 0.03),
     *_deaths("L2", "leach", "LEACH", 0.1),
     Claim(
         "L3a",
-        "LEACH's first death is at least 7.5 times later than direct's.",
+        "With LEACH, the first node lives at least 7.5 times as long as with direct sending.",
         8,
         _outlives(FIRST, 7.5),
     ),
-    Claim("L3b", "Its last death is at least 3 times later.", "> 3", _outlives(LAST, 3)),
+    Claim(
+        "L3b",
+        "With LEACH, the last node lives at least 3 times as long as with direct sending.",
+        "> 3",
+        _outlives(LAST, 3),
+    ),
     Claim(
         "L4",
-        "In the first 100 rounds direct spends 6.5 to 8.5 times LEACH's energy.",
+        "In the first 100 rounds, direct sending spends 6.5 to 8.5 times the energy of LEACH.",
         "7 to 8",
         _energy_saved,
     ),
     Claim(
         "L5",
-        "`y2000`: a reading is cheapest with 4 to 6 heads.",
+        "In the field `y2000`, a reading costs the least energy with 4 to 6 heads.",
         "5 (unverified)",
         _best_heads("y2000", 4, 6),
     ),
     Claim(
         "L6",
-        "`y2002`: a reading is cheapest with 3 to 6 heads.",
+        "In the field `y2002`, a reading costs the least energy with 3 to 6 heads.",
         "3 to 5 (unverified)",
         _best_heads("y2002", 3, 6),
     ),
     Claim(
         "L7a",
-        "`y2002`: LEACH-C delivers more readings per joule than LEACH (their ratio is above 1).",
+        "In the field `y2002`, LEACH-C delivers more readings per joule than LEACH (ratio).",
         "1.4 (unverified)",
         lambda results: above(_central_gain(results), 1),
     ),
     Claim(
         "L7b",
-        "It does so by at least half the paper's margin.",
+        "In the field `y2002`, LEACH-C delivers over 1.2 times LEACH's readings per joule.",
         "1.4 (unverified)",
         lambda results: above(_central_gain(results), 1.2),
     ),
     Claim(
         "X1",
-        "Ours: LEACH's first death is still later than direct's when every bit on the air counts.",
+        "If every bit on the air costs energy, the first node lives longer with LEACH than with "
+        "direct sending (ratio).",
         None,
         _outlives(FIRST, 1, "accounts", energy="first-order-air"),
     ),
     Claim(
         "X2",
-        "Ours: it is still later with a CC2420's currents.",
+        "With a CC2420's currents, the first node lives longer with LEACH than with direct sending "
+        "(ratio).",
         None,
         _outlives(FIRST, 1, "accounts", energy="cc2420"),
     ),
     Claim(
         "X3",
-        "Ours: with those currents, at some distance a reading costs LEACH less than direct "
-        "(the lowest ratio is shown).",
+        "With a CC2420's currents, there is a distance at which a reading costs less with LEACH "
+        "than with direct sending (the lowest ratio).",
         None,
         _some_distance_pays,
     ),

@@ -121,79 +121,93 @@ def _against_each(id: str, text: str, paper: str, rule: Callable[[str], Rule]) -
 CLAIMS = [
     *_against_each(
         "R1",
-        "80 nodes, 15% abnormal: DTGR delivers more than {}.",
+        "With 80 nodes of which 15% are abnormal, DTGR delivers more than `{}`.",
         "higher",
         lambda other: _delivers_more("dtgr", other),
     ),
     *_against_each(
         "R2",
-        "There, it is faster than {} on the packets that both deliver (ms saved).",
+        "With 80 nodes of which 15% are abnormal, DTGR is faster than `{}` on the packets that "
+        "both deliver (ms saved).",
         "faster",
         _is_faster_than,
     ),
     *_against_each(
         "R3",
-        "40 to 120 nodes: it delivers more than {} at every size (the least sure is shown).",
+        "At every size from 40 to 120 nodes, DTGR delivers more than `{}`.",
         "higher",
         lambda other: _leads_throughout("nodes", NODES, other),
     ),
     *_against_each(
         "R4",
-        "5% to 25% abnormal: it delivers more than {} at every share (the least sure is shown).",
+        "At every share of abnormal nodes from 5% to 25%, DTGR delivers more than `{}`.",
         "higher",
         lambda other: _leads_throughout("abnormal_share", SHARES, other),
     ),
     Claim(
-        "R4d", "From 5% to 25%, it loses less delivery than gpsr.", "less", _loses_less_than_gpsr
+        "R4d",
+        "From 5% to 25% of abnormal nodes, DTGR loses less delivery than `gpsr`.",
+        "less",
+        _loses_less_than_gpsr,
     ),
     Claim(
         "R5a",
-        "Normal nodes' mean trust is in the paper's band.",
+        "The mean trust of normal nodes is in the paper's band.",
         "0.7 to 1",
         _trust_within("honest", 0.7, math.inf),  # trust cannot pass 1, but an interval can
     ),
     Claim(
         "R5b",
-        "Abnormal nodes' mean trust is in the paper's band.",
+        "The mean trust of abnormal nodes is in the paper's band.",
         "0.3 to 0.6",
         _trust_within("abnormal", 0.3, 0.6),
     ),
     Claim(
         "G1",
-        "Trust without learning: trust-greedy delivers more than gpsr.",
+        "`trust-greedy`, which has trust and does not learn, delivers more than `gpsr`.",
         None,
         _delivers_more("trust-greedy", "gpsr"),
     ),
     Claim(
         "G2",
-        "Learning without trust: qngpsr delivers more than gpsr.",
+        "`qngpsr`, which learns and has no trust, delivers more than `gpsr`.",
         None,
         _delivers_more("qngpsr", "gpsr"),
     ),
     Claim(
         "G3",
-        "Learning on top of trust: DTGR delivers more than trust-greedy.",
+        "DTGR delivers more than `trust-greedy`, which has the same trust and does not learn.",
         None,
         _delivers_more("dtgr", "trust-greedy"),
     ),
     Claim(
-        "G4", "DTGR delivers more than trust-score.", None, _delivers_more("dtgr", "trust-score")
+        "G4",
+        "DTGR delivers more than `trust-score`, a fixed weighted sum of its features.",
+        None,
+        _delivers_more("dtgr", "trust-score"),
     ),
     Claim(
         "G5",
-        "With perfect normal nodes, DTGR delivers more than trust-greedy.",
+        "With perfect normal nodes, DTGR delivers more than `trust-greedy`.",
         None,
         _leads_among_perfect_nodes("trust-greedy"),
     ),
     Claim(
         "G6",
-        "With perfect normal nodes, DTGR delivers more than trust-score.",
+        "With perfect normal nodes, DTGR delivers more than `trust-score`.",
         None,
         _leads_among_perfect_nodes("trust-score"),
     ),
     Claim("G7", "Twice the training changes DTGR's delivery by under 0.03.", None, _has_settled),
-    Claim("G8", "Hard task: robust delivers more than DTGR.", None, _robust_leads("dtgr")),
-    Claim("G9", "There, it delivers more than trust-score.", None, _robust_leads("trust-score")),
+    Claim(
+        "G8", "In the task `hard`, `robust` delivers more than DTGR.", None, _robust_leads("dtgr")
+    ),
+    Claim(
+        "G9",
+        "In the task `hard`, `robust` delivers more than `trust-score`.",
+        None,
+        _robust_leads("trust-score"),
+    ),
 ]
 
 

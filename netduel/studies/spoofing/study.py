@@ -68,7 +68,8 @@ def _settles(id: str, when: str, phase: str, paper: int) -> Claim:
         table = measures.iterations(run)
         return measures.settled_at(table.mean_threshold[table.phase == phase])
 
-    text = f"{when} threshold is within {measures.SETTLED_WITHIN} of its final level by then."
+    near_end = f"within {measures.SETTLED_WITHIN} of its final level"
+    text = f"{when} threshold is {near_end} by the iteration that the paper names."
     return Claim(
         id,
         text,
@@ -78,12 +79,12 @@ def _settles(id: str, when: str, phase: str, paper: int) -> Claim:
 
 
 def _earns(id: str, when: str, metric: str, paper: float) -> Claim:
-    text = f"{when} utility reaches the paper's, less {UTILITY_SLACK}."
+    text = f"{when} utility is at most {UTILITY_SLACK} below the paper's."
     return Claim(id, text, paper, lambda r: above(_ddpg(r, metric), paper - UTILITY_SLACK))
 
 
 def _errs(id: str, what: str, metric: str, paper: float) -> Claim:
-    text = f"{what} is at most the paper's, plus {RATE_SLACK}."
+    text = f"{what} is at most {RATE_SLACK} above the paper's."
     return Claim(id, text, paper, lambda r: below(_ddpg(r, metric), paper + RATE_SLACK))
 
 
@@ -102,7 +103,7 @@ def _beats_hindsight(id: str, when: str, phase: str) -> Claim:
 
 
 def _beats(id: str, campaign: str, agent: str, other: str) -> Claim:
-    text = f"{agent} earns more than {other}."
+    text = f"`{agent}` has a higher utility than `{other}`."
     return Claim(id, text, None, lambda r: above(_lead(r, campaign, agent, other), 0))
 
 
@@ -116,11 +117,11 @@ def _powers_errors(results: Results, attacker: str) -> Estimate:
     return stats.estimate(rows.false_alarm_rate + rows.miss_rate)
 
 
-BEFORE, AFTER = "DDPG's", "After the change, DDPG's"
+BEFORE, AFTER = "Before the change, DDPG's", "After the change, DDPG's"
 PAPER = [
     Claim(
         "S1a",
-        "The classes overlap: Alice's largest distance exceeds Eve's smallest.",
+        "Alice's largest distance exceeds Eve's smallest, so the two classes overlap.",
         0.1034,
         lambda r: fitted(above(_each_run(r, "fixed", _overlap), 0)),
     ),
@@ -132,31 +133,32 @@ PAPER = [
     ),
     Claim(
         "S2a",
-        "At 0.07, the false-alarm rate is within 0.015 of the paper's.",
+        "At the threshold 0.07, the false-alarm rate is within 0.015 of the paper's.",
         0.05,
         lambda r: fitted(near(_steady(r, "fixed", "false_alarm_rate"), 0.05, 0.015)),
     ),
     Claim(
         "S2b",
-        "At 0.07, the miss rate is within 0.008 of the paper's.",
+        "At the threshold 0.07, the miss rate is within 0.008 of the paper's.",
         0.017,
         lambda r: fitted(near(_steady(r, "fixed", "miss_rate"), 0.017, 0.008)),
     ),
     Claim(
         "S2c",
-        "Its 'detection probability' is undefined, and follows from neither error rate.",
+        "The fixed threshold has the paper's 'detection probability'. Our copy does not define it.",
         0.953,
         lambda r: Finding("untestable"),
     ),
     Claim(
         "S3",
-        "At 0.07, utility is the paper's. This depends on our reading of a lost equation.",
+        "At the threshold 0.07, the utility is the paper's. Our copy lacks its equation.",
         7.06,
         lambda r: forced(_steady(r, "fixed", "utility")),
     ),
     Claim(
         "S3v",
-        "At 0.07 and with reference=verified, utility is within 0.1 of the paper's.",
+        "At the threshold 0.07 and with `reference=verified`, the utility is within 0.1 of the "
+        "paper's.",
         7.06,
         lambda r: fitted(
             near(r.mean("references", "utility", agent="fixed", **_VERIFIED), 7.06, 0.1)
@@ -172,13 +174,14 @@ PAPER = [
     _earns("S4c", BEFORE, "utility", 7.11),
     Claim(
         "S4d",
-        "DDPG leads the fixed threshold by at least half the paper's margin.",
+        "Before the change, DDPG leads the fixed threshold by at least half of the paper's margin.",
         0.05,
         lambda r: above(_lead(r, "paper", "ddpg", "fixed"), 0.025),
     ),
     Claim(
         "S4e",
-        "Most of the first 200 iterations earn more than 6. Our first 100 precede any learning.",
+        "DDPG's utility is above 6 in most of the first 200 iterations. Here, learning begins "
+        "only after 100.",
         "most",
         lambda r: forced(_each_run(r, "ddpg", _share_above_six)),
     ),
@@ -202,13 +205,13 @@ PAPER = [
     _errs("S7b", f"{AFTER} miss rate", "changed.miss_rate", 0.008),
     Claim(
         "S8a",
-        "Before and after, DDPG misses under 0.03 of the spoofs.",
+        "Before and after the change, DDPG misses under 0.03 of the spoofs.",
         "< 0.03",
         lambda r: _overall(r, "miss_rate", 0.03),
     ),
     Claim(
         "S8b",
-        "Before and after, its false-alarm rate is under 0.1.",
+        "Before and after the change, DDPG's false-alarm rate is under 0.1.",
         "< 0.1",
         lambda r: _overall(r, "false_alarm_rate", 0.1),
     ),
@@ -221,37 +224,38 @@ OURS = [
     _beats_hindsight("X4b", AFTER, "changed"),
     Claim(
         "X5a",
-        f"With no attacker, ddpg-mixed has a false-alarm rate under {CALM}.",
+        f"With no attacker, `ddpg-mixed` has a false-alarm rate under {CALM}.",
         None,
         lambda r: below(_steady(r, "ddpg-mixed", "false_alarm_rate", NO_ATTACKER), CALM),
     ),
     Claim(
         "X5b",
-        "The same frozen detector earns over 6.9 at the paper's attack rate.",
+        "At the paper's attack rate, the frozen `ddpg-mixed` has a utility above 6.9.",
         None,
         lambda r: above(_steady(r, "ddpg-mixed", "utility"), 6.9),
     ),
     Claim(
         "X6a",
-        f"Frozen, window-short keeps both error rates under {CALM} at every attack rate and speed.",
+        f"At every attack rate and speed that we try, the frozen `window-short` keeps both error "
+        f"rates under {CALM}.",
         None,
         lambda r: _worst_error(r.select("short-steps", agent="window-short", channel="scatterers")),
     ),
     Claim(
         "X6b",
-        "It does so in the 3GPP channel too.",
+        f"In the 3GPP channel, the frozen `window-short` keeps both error rates under {CALM}.",
         None,
         lambda r: _worst_error(r.select("short-steps", agent="window-short", channel="3gpp")),
     ),
     Claim(
         "X7",
-        "With reference=verified, ddpg-fast earns more than the fixed threshold.",
+        "With `reference=verified`, `ddpg-fast` has a higher utility than the fixed threshold.",
         None,
         lambda r: above(r.lead("references", "utility", "ddpg-fast", "fixed", **_VERIFIED), 0),
     ),
     Claim(
         "X8",
-        "With the paper's 64 antennas, the fixed threshold earns over 7.",
+        "With the paper's 64 antennas, the fixed threshold has a utility above 7.",
         None,
         lambda r: above(r.mean("array", "utility", agent="fixed", channel="scatterers"), 7),
     ),
@@ -263,32 +267,33 @@ OURS = [
     ),
     Claim(
         "X9b",
-        "Against an Eve who matches Alice's power, those error rates add up to over 0.8.",
+        "Against an Eve who matches Alice's power, the error rates of a threshold on power add up "
+        "to over 0.8.",
         None,
         lambda r: above(_powers_errors(r, "matched"), 0.8),
     ),
     _beats("X10a", "steady", "robust", "ddpg-fast"),
     Claim(
         "X10b",
-        "With no attacker, robust has a false-alarm rate under 0.03.",
+        "With no attacker, `robust` has a false-alarm rate under 0.03.",
         None,
         lambda r: below(_steady(r, "robust", "false_alarm_rate", NO_ATTACKER), 0.03),
     ),
     Claim(
         "X10c",
-        "In the task hard, robust earns more than ddpg-fast.",
+        "In the task `hard`, `robust` has a higher utility than `ddpg-fast`.",
         None,
         lambda r: above(_lead(r, "hard", "robust", "ddpg-fast"), 0),
     ),
     Claim(
         "X11a",
-        "In each measured period, robust's error rates add up to at most 0.06.",
+        "In each measured period, the error rates of `robust` add up to at most 0.06.",
         None,
         lambda r: measured.robust_is_below(r, 0.06, relative=False),
     ),
     Claim(
         "X11b",
-        "In each measured period, robust has at most two thirds of a fixed threshold's errors.",
+        "In each measured period, `robust` has at most two thirds of a fixed threshold's errors.",
         None,
         lambda r: measured.robust_is_below(r, 2 / 3, relative=True),
     ),

@@ -31,7 +31,7 @@ def _rows(results: Results, campaign: str, **where: Any) -> pd.DataFrame:
 def _beats(id: str, where: str, campaign: str, agent: str, other: str) -> Claim:
     return Claim(
         id,
-        f"{where}, `{agent}` has more goodput than `{other}`, by so many Mb/s.",
+        f"{where}, `{agent}` has more goodput than `{other}` (Mb/s).",
         None,
         lambda r: above(r.lead(campaign, GOODPUT, agent, other, phase="eval"), 0),
     )
@@ -64,14 +64,14 @@ def _learning(results: Results, ax: Axes) -> None:
     figures.plot_curves(results.curves(rows[rows.steps > 0]), "defender.reward", ax)
 
 
-_USUAL, _HARD = "Against `changing`", "In the task `hard`"
+_USUAL, _HARD = "Against the jammer `changing`", "In the task `hard`"
 STUDY = Study(
     "Wi-Fi under a jammer",
     "No paper is judged here. Every claim is a question of ours.",
     [
         Claim(
             "X1",
-            "Under `reactive`, Minstrel-HT keeps under half the goodput of a fixed MCS 7.",
+            "Against the jammer `reactive`, Minstrel-HT has under half the goodput of MCS 7.",
             None,
             _minstrel_is_misled,
         ),
@@ -84,7 +84,8 @@ STUDY = Study(
         _beats("X5b", _HARD, "hard", "dqn", "thompson-hop"),
         Claim(
             "X6",
-            "A decay of 0.3 or 3 Hz gives Thompson sampling at most 1.05 times its usual goodput.",
+            "With a decay of 0.3 or 3 Hz, `thompson-hop` has at most 1.05 times the goodput that "
+            "it has with ns-3's 1 Hz.",
             None,
             _usual_decay_suffices,
         ),
