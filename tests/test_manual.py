@@ -2,6 +2,7 @@ import ast
 import re
 import runpy
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -68,3 +69,22 @@ def test_each_scenarios_pages_have_the_same_sections(folder):
     pages = [ROOT / f"docs/{folder}/{name}.md" for name in registry.SCENARIOS]
     sections = {tuple(re.findall(r"(?m)^## (.*)", page.read_text())) for page in pages}
     assert len(sections) == 1 and len(*sections) > 3
+
+
+@pytest.mark.long
+def test_the_readmes_commands_work_at_short_lengths(cli, tmp_path, monkeypatch):
+    short = {
+        "run": "--steps 300 --eval-steps 100",
+        "duel": "--seeds 2 --steps 300 --attack-steps 300 --eval-steps 100",
+    }
+    use = (ROOT / "README.md").read_text().partition("## Use")[2]
+    commands, program = re.findall(r"```\w*\n(.*?)```", use, re.S)
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for line in commands.splitlines()[1:]:
+        _, name, *words = shlex.split(line, comments=True)
+        done = cli(name, *words, *short.get(name, "").split())
+        assert done.returncode == 0, done.stderr
+    monkeypatch.chdir(tmp_path)
+    exec(program, names := {})
+    names["env"].close()
+    assert len(names["runs"]) == 3 and len(names["packets"]) > 300

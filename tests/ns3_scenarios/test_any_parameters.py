@@ -71,7 +71,7 @@ def playing(name, role):
 
 
 def learning_at_once(name, role, agent):
-    """A learner that would make no update in two steps is refused."""
+    """A learner that would make no update in three steps is refused."""
     presets = registry.presets(name)
     agent = agent or next((k for k, p in presets.items() if role in p.default_for), None)
     if not agent or not (algorithm := presets[agent].playing(role).algorithm):
@@ -116,7 +116,7 @@ def runs(name, agents, values, out):
     """False if the request is refused."""
     try:
         with mock.patch.object(ProgramSimulation, "_read", checking(ProgramSimulation._read)):
-            execute(resolve(name, Request(agents, values, steps=2, eval_steps=2)), out)
+            execute(resolve(name, Request(agents, values, steps=3, eval_steps=2)), out)
     except UserError as error:
         assert "'s action" not in str(error), "a built-in agent gave an action that is not allowed"
         return False
