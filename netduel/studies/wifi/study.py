@@ -52,7 +52,8 @@ def _usual_decay_suffices(results: Results) -> Finding:
 def _rates(results: Results) -> pd.DataFrame:
     rows, names = _rows(results, "rates"), Names.of(results.rows)
     jammers = rows.attacker.map(names.title).rename("Jammer")
-    return cross_table(rows, GOODPUT, jammers, rows.agent.map(names.title))
+    defenders = rows.agent.map(names.title).str.replace("mcs-", "MCS ")
+    return cross_table(rows, GOODPUT, jammers, defenders)
 
 
 def _goodput(results: Results, ax: Axes) -> None:
@@ -61,7 +62,8 @@ def _goodput(results: Results, ax: Axes) -> None:
 
 def _learning(results: Results, ax: Axes) -> None:
     rows = _rows(results, "changing")
-    figures.plot_curves(results.curves(rows[rows.steps > 0]), "defender.reward", ax)
+    figures.plot_curves(results.curves(rows[rows.steps > 0]), "defender.reward", ax, smooth=400)
+    ax.set_ylabel("Goodput as a share of 65 Mb/s")
 
 
 _USUAL, _HARD = "Against the jammer `changing`", "In the task `hard`"
@@ -92,7 +94,7 @@ STUDY = Study(
     ],
     [
         Figure("goodput", "Goodput under a changing jammer, with 95% intervals.", _goodput),
-        Figure("learning", "The learners while they train, exploration included.", _learning),
+        Figure("learning", "The learners in training, as a moving mean of 400 steps.", _learning),
     ],
     quick={
         "rates": {"seeds": 2, "eval_steps": 60, "attackers": ["constant", "reactive"]},
