@@ -73,6 +73,17 @@ def follow_readme(shell, folder, *options):
     assert lost.sum() == (fates == "lost").sum() and len(lost) == len(fates) / 20
 
 
+def test_files_in_the_current_folder_do_not_stand_in_for_libraries(shell, tmp_path):
+    """A clone, after `pip install .`, is such a folder."""
+    (tmp_path / "netduel").mkdir()
+    for name in ("netduel/__init__.py", "random.py", "numpy.py"):
+        (tmp_path / name).write_text("raise SystemExit('This file was imported.')")
+    grid = 'scenario = "jamming"\nagents = ["random"]\nseeds = 2\neval_steps = 9\nsteps = 0'
+    (tmp_path / "grid.toml").write_text(grid)
+    shell("netduel campaign grid.toml --out runs", tmp_path)
+    assert [*netduel.load_runs(tmp_path / "runs").status] == ["ok", "ok"]
+
+
 def test_a_project_can_use_lte(shell, tmp_path):
     shell("netduel new cells", tmp_path)
     main = tmp_path / "cells" / "main.cc"

@@ -206,7 +206,9 @@ def test_slurm_notices_a_cancelled_job_and_gives_the_local_metrics(run, tmp_path
         cp out/users=2/mine/seed-1/failure.json .
         rm armed; "$@"
     """
-    command = [*NETDUEL, "campaign", "c.toml", "--out", "out", "--slurm"]
+    (tmp_path / "submitit.py").write_text("raise SystemExit('A job must not import this file.')")
+    installed = Path(sys.executable).with_name("netduel")
+    command = [installed, "campaign", "c.toml", "--out", "out", "--slurm"]
     cluster = ["bash", "-c", script, "-", *command]
     subprocess.run([*WITH_SLURM, *cluster], cwd=tmp_path, env=armed, check=True, timeout=300)
     assert (tmp_path / "queue").read_text().split() == ["main", "7:00", "1.50G"]

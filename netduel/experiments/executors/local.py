@@ -11,6 +11,7 @@ import multiprocessing.forkserver
 import os
 import signal
 import sys
+import sysconfig
 import traceback
 import types
 from collections import deque
@@ -173,8 +174,14 @@ def _warm_context() -> "multiprocessing.context.ForkServerContext":
     context.set_forkserver_preload(modules)
     # Ignoring is inherited, so Ctrl-C reaches only this process, which then ends the others.
     usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    multiprocessing.forkserver.ensure_running()
-    signal.signal(signal.SIGINT, usual)
+    # The server imports from the folder that it starts in, where a file could hide a library.
+    here = Path.cwd()
+    os.chdir(sysconfig.get_path("stdlib"))
+    try:
+        multiprocessing.forkserver.ensure_running()
+    finally:
+        os.chdir(here)
+        signal.signal(signal.SIGINT, usual)
     return context
 
 

@@ -1,7 +1,9 @@
 """Computes tasks as a Slurm job array. Results come back through the shared folder."""
 
+import functools
 import math
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -16,6 +18,7 @@ from netduel.experiments.executors.local import run_locally
 from netduel.experiments.executors.slurm_table import SlurmTable
 from netduel.experiments.executors.task import Report, Task, record_failure
 from netduel.experiments.supervision import STOP_SIGNALS
+from netduel.external.modules import original_search_path
 from netduel.interface import UserError
 from netduel.store.files import FAILURE, SLURM
 from netduel.store.record import is_finished
@@ -65,10 +68,13 @@ def run_on_slurm(out: Path, tasks: Sequence[Task], progress: Report, table: Slur
         cpus_per_task=table.cpus,
         gres=f"gpu:{table.gpus}" if table.gpus else None,
         signal_delay_s=5,
+        # A job imports from the folder that it starts in, where a file could hide a library.
+        setup=[f"cd {shlex.quote(str(submission.resolve()))}"],
     )
+    work = functools.partial(_work, Path.cwd(), original_search_path(), out.resolve())
     try:
         try:
-            jobs = executor.map_array(_work, [out.resolve()] * len(shares), shares)
+            jobs = executor.map_array(work, shares)
         except submitit.core.utils.FailedJobError as error:
             raise UserError(f"Slurm refused the jobs: {str(error).strip()}") from None
         _watch(out, tasks, submission.name, progress)
@@ -120,7 +126,10 @@ def _ask(*command: str) -> subprocess.CompletedProcess:
     return subprocess.run(command, capture_output=True, env=env)
 
 
-def _work(out: Path, tasks: Sequence[Task]) -> None:
+def _work(folder: Path, search_path: list[str], out: Path, tasks: Sequence[Task]) -> None:
+    os.chdir(folder)
+    sys.path[:] = search_path
+
     # submitit would sit out a cancellation, and put a job that timed out back into the queue.
     def stop(*_: object) -> None:
         for number in STOP_SIGNALS:  # a second one must not cut the checkpoint short
