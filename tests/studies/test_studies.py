@@ -83,9 +83,10 @@ def test_a_preview_judges_what_it_ran_and_says_what_it_is(tmp_path, monkeypatch)
 def test_an_own_agent_stands_beside_the_published_baselines(play):
     out, record = play("jamming", f"{ROOT}/examples/sticky.py:Sticky", 15000, 5000, seed=2)
     runs = netduel.load_runs(out, baselines=True)
-    assert list(runs.agent) == ["Sticky", "mjada", "dqn", "random", "follow", "oracle"]
+    agents = "Sticky mjada dqn ppo guarded follow keyed robust random oracle"
+    assert list(runs.agent) == agents.split()
     assert set(runs.seed) == {2} and record["metrics"]["eval"]["success_rate"] > 0.99
-    assert netduel.load_curves(out, baselines=True).agent.nunique() == 6
+    assert netduel.load_curves(out, baselines=True).agent.nunique() == 10
 
     other, _ = play("jamming", "random", 10, 5000)
     with pytest.raises(UserError, match="steps is 15000 there, 10 here"):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import pandas as pd
 from matplotlib.axes import Axes
 
 from netduel.analysis import figures
@@ -15,13 +16,14 @@ SMOOTH_SLOTS = 300
 
 def learning(titles: dict[str, str], results: Results, axes: Any) -> None:
     """A panel for each campaign that `titles` names."""
+    drawn = []
     for ax, (campaign, title) in zip(axes, titles.items(), strict=True):
         rows = results.select(campaign)
-        curves = results.curves(rows[rows.agent.isin(PAPERS_AGENTS)])
+        drawn.append(curves := results.curves(rows[rows.agent.isin(PAPERS_AGENTS)]))
         figures.plot_curves(curves, "success", ax, legend=False, smooth=SMOOTH_SLOTS)
         ax.set(title=title, ylim=(0, 1), ylabel=ax.get_ylabel() if ax is axes[0] else "")
-        ax.locator_params(axis="x", nbins=3)
-    figures.add_shared_legend(axes[0].figure, curves)
+        ax.locator_params(axis="x", nbins=4)
+    figures.add_shared_legend(axes[0].figure, pd.concat(drawn))
 
 
 def hard(results: Results, ax: Axes) -> None:
