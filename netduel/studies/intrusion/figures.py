@@ -38,7 +38,7 @@ def curves(results: Results, axes: Any) -> None:
             PLAYED, EQUILIBRIUM, (RED, BLUE), ("-", "--"), strict=True
         ):
             ax.axhline(level, color=colour, linewidth=0.5, linestyle=":")
-            label = name.partition("_")[0] if ax is axes[0] else None
+            label = name.replace("_", " ").capitalize() if ax is axes[0] else None
             ax.plot(steps.clock / 1000, steps[name], line, color=colour, linewidth=1, label=label)
         ax.set(xlabel="Game packets (thousands)", ylabel="Probability")
         ax.margins(x=0)
@@ -49,7 +49,7 @@ def _draw_path(ax: Axes, steps: pd.DataFrame, colour: Any) -> None:
     attack, inspect = steps[PLAYED].to_numpy().T
     ax.plot(attack, inspect, color=colour, linewidth=0.6)
     ax.plot(attack[0], inspect[0], "o", color=colour, markersize=4)
-    ax.plot(*EQUILIBRIUM, "+", color=RED, markersize=9, markeredgewidth=1.2, zorder=3)
+    ax.plot(*EQUILIBRIUM, "+", color="k", markersize=9, markeredgewidth=1.2, zorder=3)
     ax.set(xlim=(0, 1), xlabel="Probability of attack", ylabel="Probability of inspection")
 
 
@@ -73,6 +73,7 @@ def lifetime(results: Results, axes: Any) -> None:
     """Draws each defender's missed attacks, and the round in which half of its nodes are dead."""
     rows = results.select("lifetime")
     rows = rows.assign(missed=rows.missed_attacks / rows.game_packets)
-    figures.plot_comparison(rows, "missed", axes[0]).set_xlabel("Missed attacks per game packet")
+    missed = figures.plot_comparison(rows, "missed", axes[0])
+    missed.set(xlabel="Missed attacks per game packet", xticks=[0, 0.25, 0.5, 0.75, 1])
     deaths = figures.plot_comparison(rows, "half_death_round", axes[1])
     deaths.set(xlabel="Half of the honest nodes dead (round)", yticklabels=[])

@@ -60,7 +60,7 @@ def _settled_share(
     results: Results, rows: pd.DataFrame, tolerance: float = GAME.settle_tolerance
 ) -> stats.Estimate:
     share = sum(_has_settled(run, tolerance) for run in results.runs(rows)) / len(rows)
-    return stats.Estimate(share, share, share, len(rows))
+    return stats.Estimate(share, share, share, rows.seed.nunique())
 
 
 def _mostly(share: stats.Estimate) -> Finding:
@@ -81,7 +81,7 @@ def _by_payoffs(results: Results) -> pd.DataFrame:
     runs = pd.concat([results.select("head"), results.select("payoffs")])
     return pd.DataFrame(
         {
-            ", ".join(PAYOFFS): ", ".join(f"{value:g}" for value in values),
+            f"Payoffs {', '.join(PAYOFFS)}": ", ".join(f"{value:g}" for value in values),
             "Seeds": len(rows),
             "Share that settled": f"{_settled_share(results, rows).mean:.2f}",
             "Amplitude": stats.mean_of(rows, AMPLITUDE),
