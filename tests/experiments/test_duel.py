@@ -11,12 +11,12 @@ from netduel import registry
 from netduel.analysis.report.duel import DuelReport
 from netduel.experiments.plans.campaign import Campaign
 from netduel.experiments.plans.duel import Duel
-from netduel.experiments.plans.duel_file import compose
+from netduel.experiments.plans.duel_file import compose, parse
 from netduel.experiments.plans.rerun import compare, plan_rerun
 from netduel.experiments.runner import finished_in, run_plan
 from netduel.external.paths import from_here
 from netduel.interface import UserError
-from netduel.store.published import published_duel
+from netduel.store.published import has_published_duel, published_duel
 from netduel.studies.catalogue import duels
 
 TINY = {"seeds": 1, "steps": 150, "attack_steps": 150, "match_steps": 20, "eval_steps": 30}
@@ -130,11 +130,12 @@ def test_a_learner_that_saves_nothing_cannot_be_frozen(tmp_path):
         duel(agents=[f"{tmp_path}/mine.py:Mine"])
 
 
-@pytest.mark.parametrize("scenario", ["jamming", "spoofing", "intrusion"])
+@pytest.mark.parametrize("scenario", [*filter(has_published_duel, registry.SCENARIOS)])
 def test_the_published_duels_are_those_of_this_code(scenario):
     root = Path(__file__).parents[2]
     results = published_duel(scenario)
     kind = registry.scenario(scenario)
-    assert results["scenario"]["version"] <= kind(kind.Params()).results_version()
-    assert not results["request"]["preview"]
+    assert results["scenario"]["version"] == kind(kind.Params()).results_version()
+    request = parse(compose(scenario, duels(), False, {}))
+    assert results["request"] == request.model_dump(mode="json")
     assert DuelReport(results).markdown() in (root / "docs" / "duels.md").read_text()
