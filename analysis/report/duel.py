@@ -92,8 +92,7 @@ class DuelReport:
 
     def markdown(self) -> str:
         """The main table, for the docs."""
-        table = self.verdicts() if self._results["request"]["online"] else self.frozen()
-        table = table.rename(columns=capitalised)
+        table = self.verdicts().rename(columns=capitalised)
         return to_markdown(table.columns, as_text(table))
 
     def _axis_label(self) -> str:

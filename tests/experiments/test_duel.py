@@ -16,7 +16,7 @@ from netduel.experiments.plans.rerun import compare, plan_rerun
 from netduel.experiments.runner import finished_in, run_plan
 from netduel.external.paths import from_here
 from netduel.interface import UserError
-from netduel.store.published import has_published_duel, published_duel
+from netduel.store.published import published_duel
 from netduel.studies.catalogue import duels
 
 TINY = {"seeds": 1, "steps": 150, "attack_steps": 150, "match_steps": 20, "eval_steps": 30}
@@ -130,7 +130,7 @@ def test_a_learner_that_saves_nothing_cannot_be_frozen(tmp_path):
         duel(agents=[f"{tmp_path}/mine.py:Mine"])
 
 
-@pytest.mark.parametrize("scenario", [*filter(has_published_duel, registry.SCENARIOS)])
+@pytest.mark.parametrize("scenario", ["jamming", "spoofing", "intrusion"])
 def test_the_published_duels_are_those_of_this_code(scenario):
     root = Path(__file__).parents[2]
     results = published_duel(scenario)
