@@ -14,6 +14,7 @@ DESCRIPTION = "scenario.py"
 _SYSTEM = "/proc /sys /dev /run /etc /bin /sbin /lib /lib64 /var/cache /var/lib/sss"
 _SYSTEM += " /usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/libexec /usr/include /usr/share"
 _CACHES = ("/.cache/", "/.triton/", "/torchinductor_")  # where torch keeps the code that it makes
+_METADATA = (".dist-info/", ".egg-info/")  # a search for plug-ins reads those of every package
 
 
 def from_here(written: str) -> Path:
@@ -51,7 +52,7 @@ def is_installed(path: str) -> bool:
     return (
         is_in_site_packages(path)
         or path.startswith(_installed_folders())
-        or any(part in path for part in _CACHES)
+        or any(part in path for part in (*_CACHES, *_METADATA))
     )
 
 

@@ -319,6 +319,25 @@ def test_an_environment_without_ns3_names_none(play, tmp_path):
     assert play("jamming", "random", 0, 1)[1]["versions"]["ns3"] == "3.44.post0"
 
 
+@pytest.mark.parametrize("folder", ["lab-1.0.dist-info", "lab.egg-info"])
+def test_a_search_for_plug_ins_reads_none_of_the_users_data(folder, play, tmp_path, monkeypatch):
+    """torch makes one at a process's first update, and finds whatever is on PYTHONPATH."""
+    source = """
+import importlib.metadata, netduel
+class Mine(netduel.Agent):
+    def act(self, ask, explore):
+        assert importlib.metadata.entry_points(group="lab")
+        return [0, 1]
+"""
+    (tmp_path / "mine.py").write_text(source)
+    (tmp_path / "libraries" / folder).mkdir(parents=True)
+    (tmp_path / "libraries" / folder / "METADATA").write_text("Name: lab\nVersion: 1.0\n")
+    (tmp_path / "libraries" / folder / "entry_points.txt").write_text("[lab]\ntool = lab:tool\n")
+    monkeypatch.syspath_prepend(tmp_path / "libraries")
+    _, record = play("jamming", f"{tmp_path}/mine.py:Mine", 0, 2)
+    assert "mine.py" in json.dumps(record) and folder not in json.dumps(record)
+
+
 def test_a_file_that_changes_during_a_run_equals_neither_of_its_states(play, tmp_path):
     source = """
 import pathlib, subprocess, netduel
