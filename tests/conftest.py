@@ -53,6 +53,14 @@ def at_once():
 
 
 @pytest.fixture
+def gpu():
+    """The torch device of a test that needs a GPU. `pytest -k on_a_gpu` runs these tests."""
+    if not pytest.importorskip("torch").cuda.is_available():
+        pytest.skip("needs a GPU")
+    return "cuda"
+
+
+@pytest.fixture
 def cli(tmp_path):
     """Runs the command line in a scratch folder."""
 

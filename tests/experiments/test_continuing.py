@@ -1,5 +1,6 @@
 """A run that is stopped and continued equals one that was left alone."""
 
+import dataclasses
 import json
 import os
 import signal
@@ -132,6 +133,19 @@ def test_in_every_scenario_a_run_continues_to_the_same_files(scenario, stopped, 
     assert contents(tmp_path / "out") == contents(tmp_path / "alone")
     assert caplog.text.count("Continuing from") == 3 and "starts again" not in caplog.text
     assert sorted(path.name for path in tmp_path.iterdir()) == ["alone", "out"]
+
+
+@pytest.mark.parametrize("scenario", ["jamming", "leach", "spoofing", "routing", "deception"])
+def test_on_a_gpu_a_run_continues_to_the_same_files(scenario, gpu, stopped, tmp_path, caplog):
+    request = BUILT_IN[scenario]
+    values = {**request.values, "agent.device": gpu}
+    spec = resolve(scenario, dataclasses.replace(request, values=values))
+    execute(spec, tmp_path / "alone")
+    steps = len(pd.read_parquet(tmp_path / "alone" / "steps.parquet"))
+    stopped(spec, tmp_path / "out", steps // 2)
+    execute(spec, tmp_path / "out")
+    assert contents(tmp_path / "out") == contents(tmp_path / "alone")
+    assert "Continuing from" in caplog.text and "starts again" not in caplog.text
 
 
 @pytest.mark.parametrize("scenario", ["jamming", "envs.py:make"])

@@ -52,9 +52,9 @@ CASES = {
 }
 
 
-def make(name, seed=0):
+def make(name, seed=0, device=None):
     algorithm, role, settings = CASES[name]
-    agent = algorithm(role, algorithm.Settings(**settings), default_rng(seed))
+    agent = algorithm(role, algorithm.Settings(**settings, device=device), default_rng(seed))
     agent.reset()
     return agent
 
@@ -95,15 +95,15 @@ def test_it_learns_also_from_late_rewards_and_survives_saving(name, late, tmp_pa
     assert play(fresh, 100, False) == play(agent, 100, False) > 0.97
 
 
-def fingerprint(name, seed):
+def fingerprint(name, seed, device=None):
     """The summed sizes of the weights' changes in a short training."""
 
     def weights(state):
         if isinstance(state, dict):
             return [own for part in state.values() for own in weights(part)]
-        return [state.flatten().clone()] if torch.is_tensor(state) else []
+        return [state.flatten().cpu().clone()] if torch.is_tensor(state) else []
 
-    agent = make(name, seed)
+    agent = make(name, seed, device)
     before = torch.cat(weights(agent.state_dict()))
     play(agent, 70, True)
     return (torch.cat(weights(agent.state_dict())) - before).abs().sum().item()
@@ -129,6 +129,18 @@ def test_a_seed_fixes_a_training_and_this_release_has_these_numbers(name):
     torch.manual_seed(2)
     assert first == fingerprint(name, 7) != fingerprint(name, 8)
     assert first == pytest.approx(GOLDEN[name], rel=5e-4)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_on_a_gpu_it_learns_as_on_the_cpu_and_then_plays_on_either(name, gpu, tmp_path):
+    assert fingerprint(name, 7, gpu) == pytest.approx(GOLDEN[name], rel=0.01)
+    agent = make(name, device=gpu)
+    play(agent, 700, True)
+    (tmp_path / "agent.pt").write_bytes(saved_agents.pack(agent))
+    for device in ("cpu", gpu):
+        fresh = make(name, 1, device)
+        saved_agents.restore(fresh, tmp_path / "agent.pt")
+        assert play(fresh, 100, False) > 0.97
 
 
 def test_advantages_are_the_discounted_sums_of_errors_along_each_packets_chain():
