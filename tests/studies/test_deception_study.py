@@ -3,7 +3,6 @@ import dataclasses
 import numpy as np
 import pytest
 
-from netduel.analysis import figures
 from netduel.store.record import read_run
 from netduel.studies.claims import Results
 from netduel.studies.deception import measures
@@ -27,7 +26,7 @@ def test_standard_errors_are_students_t():
     assert measures.standard_errors(np.array([-1.0, -2, -3])) == pytest.approx(2 * np.sqrt(3))
 
 
-def test_every_figure_draws_from_the_campaigns_runs(play, at_once):
+def test_every_figure_draws_from_the_campaigns_runs(play, at_once, draw):
     campaigns, runs = campaigns_of("deception", quick=False), []
 
     def add(name, agent, length, **values):
@@ -42,6 +41,5 @@ def test_every_figure_draws_from_the_campaigns_runs(play, at_once):
     for rate in (0.02, 0.07, 0.2):
         add("decoys", "myopic", 1, **TINY, examine_s=3, decoys=1, attack_rates=[rate])
     for figure in STUDY.figures:
-        axes = figures.new_figure(figure.panels)[1]
-        figure.draw(Results(runs), axes)
+        axes = draw(figure, Results(runs))
         assert all(ax.has_data() for ax in axes), figure.name

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from netduel.analysis import figures
 from netduel.experiments.execution import execute
 from netduel.experiments.plans.campaign_file import combinations
 from netduel.experiments.request import Request
@@ -69,7 +68,7 @@ def test_the_measured_part_needs_its_files_and_says_so(tmp_path):
         campaigns_of("jamming", True, tmp_path)
 
 
-def test_every_claim_and_figure_finds_its_runs_in_the_campaigns(tmp_path, at_once):
+def test_every_claim_and_figure_finds_its_runs_in_the_campaigns(tmp_path, at_once, draw):
     runs, campaigns = [], campaigns_of("spoofing", quick=False)
     for name in campaigns.keys() - {"street", "unseen"}:
         file = campaigns[name].file
@@ -90,6 +89,5 @@ def test_every_claim_and_figure_finds_its_runs_in_the_campaigns(tmp_path, at_onc
         finding = claim.judge(results)
         assert finding.verdict == "untestable" or np.isfinite(finding.estimate.mean), claim.id
     for figure in STUDY.figures:
-        axes = figures.new_figure(figure.panels)[1]
-        figure.draw(results, axes)
+        axes = draw(figure, results)
         assert all(ax.has_data() for ax in np.atleast_1d(axes)), figure.name

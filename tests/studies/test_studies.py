@@ -52,7 +52,9 @@ def test_the_published_results_are_those_of_this_code(name):
     page = (ROOT / "docs" / "papers" / f"{name}.md").read_text()
     assert reproduction.claims_markdown(judged) in page
     full, quick = (reproduction.campaigns_of(name, quick) for quick in (False, True))
-    assert {run.campaign for run in runs} <= full.keys() >= quick.keys()
+    data = catalogue.study(name).data_part
+    parts = {*full, *([data.name] if data else [])}
+    assert {run.campaign for run in runs} <= parts >= quick.keys()
 
 
 def test_a_preview_judges_what_it_ran_and_says_what_it_is(tmp_path, monkeypatch):

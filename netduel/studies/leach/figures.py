@@ -28,7 +28,9 @@ def _alive_by_round(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
         for run in results.runs(own):
             steps = read_steps(run, ["clock", "alive"]).set_index("clock")
             parts.append(steps.reindex(rounds, fill_value=0).reset_index().assign(run=run.name))
-    return rows[["run", "agent", "seed", "upper_bound"]].merge(pd.concat(parts), on="run")
+    curves = rows[["run", "agent", "seed", "upper_bound"]].merge(pd.concat(parts), on="run")
+    curves.attrs = rows.attrs  # the agents' colours and titles
+    return curves
 
 
 def alive(results: Results, axes: Any) -> None:

@@ -7,10 +7,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from netduel.analysis import figures
+from netduel.analysis.names import Names
 from netduel.studies.claims import MissingRuns, Results
 from netduel.studies.spoofing import measures
 
 PAPER_THRESHOLD = 0.07
+TITLES = {"best-fixed": "Best fixed", "window-short": "Window, short steps"}
+"""For the agents that only the campaigns name."""
 
 
 def _pooled_distances(results: Results, phase: str) -> list[np.ndarray]:
@@ -54,13 +57,14 @@ def through_the_change(campaign: str, results: Results, axes: Any) -> None:
             table = pd.DataFrame([before if at <= change else after for at in clock])[list(labels)]
         parts.append(table.assign(clock=clock, agent=row.agent, seed=row.seed, upper_bound=False))
     curves = pd.concat(parts, ignore_index=True).astype({"agent": rows.agent.dtype})
+    curves.attrs = rows.attrs  # the agents' colours and titles
     for ax, (name, label) in zip(axes, labels.items(), strict=True):
         figures.plot_curves(curves, name, ax, legend=False)
         ax.axvline(change + 0.5, color="black", linewidth=0.6)
         ax.set(xlabel=f"Iteration ({measures.ITERATION_STEPS} steps)", ylabel=label)
         if name.endswith("rate"):
             ax.set_ylim(bottom=0)
-    figures.add_shared_legend(axes[0].figure, rows)
+    figures.add_shared_legend(axes[0].figure, curves)
 
 
 def operating_points(results: Results, ax: Axes) -> None:
@@ -71,13 +75,15 @@ def operating_points(results: Results, ax: Axes) -> None:
     false_alarms, misses = measures.error_rates(alice, eve, np.linspace(0, 0.15, 601))
     curve: dict[str, Any] = {"color": "black", "linewidth": 0.8}
     ax.plot(false_alarms, 1 - misses, **curve)
-    styles = {"any constant": curve}
+    styles = {"Any constant": curve}
     for agent, runs in rows.groupby("agent", observed=True):
         style = figures.style_of(others, agent)
         style.update(linestyle="none", markersize=5)
         ax.plot(runs.false_alarm_rate.mean(), 1 - runs.miss_rate.mean(), **style)
-        styles[agent + (" (bound)" if runs.upper_bound.any() else "")] = style
-    ax.set(xlim=(0, 0.1), ylim=(0.95, 1.002), xlabel="False-alarm rate", ylabel="Spoofs detected")
+        title = TITLES.get(agent) or Names.of(others).title(agent)
+        styles[title + (" (given the labels)" if runs.upper_bound.any() else "")] = style
+    ax.set(xlim=(-0.003, 0.1), ylim=(0.95, 1.002))
+    ax.set(xlabel="False-alarm rate", ylabel="Spoofs detected")
     figures.add_legend(ax, styles)
 
 
@@ -85,7 +91,7 @@ def sweeps(results: Results, axes: Any) -> None:
     """Draws how frozen detectors fare at other attack rates, speeds and channels."""
     frozen = results.select("sweeps")
     rows = pd.concat([frozen, results.select("short-steps", agent="window-short")])
-    rows.attrs = frozen.attrs
+    rows["agent"] = rows.agent.cat.rename_categories(TITLES)
     panels = [
         ("attack_rate", "false_alarm_rate"),
         ("alice_speed_mps", "utility"),

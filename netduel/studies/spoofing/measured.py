@@ -79,7 +79,9 @@ def table(results: Results) -> pd.DataFrame:
         use: _errors(results.select("steady", agent=agent, phase="eval")).mean()
         for use, agent in zip(CANDIDATES, ("best-fixed", "ddpg-fast", "robust"), strict=True)
     }
-    both = measured.assign(Mean=measured.mean(axis=1), Simulated=pd.Series(simulated))
+    both = measured.add_prefix("Period ").assign(
+        Mean=measured.mean(axis=1), Simulated=pd.Series(simulated)
+    )
     return both.map("{:.3f}".format).rename(index=_TITLES).reset_index(names="Detector")
 
 
