@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter, PercentFormatter
 
 from netduel.analysis import stats
+from netduel.analysis.names import Names
 from netduel.ns3_scenarios.deception.game import PERIODS_S, Game
 from netduel.ns3_scenarios.deception.params import DeceptionParams
 from netduel.studies.claims import MissingRuns, Results
@@ -49,9 +50,9 @@ def _panels(results: Results, axes: Any) -> list[tuple[Axes, pd.DataFrame]]:
     return panels
 
 
-def _legend(ax: Axes) -> None:
+def _legend(ax: Axes, results: Results) -> None:
     handles, labels = ax.get_legend_handles_labels()
-    named = dict(zip(labels, handles, strict=True))
+    named = dict(zip(map(Names.of(results.rows).title, labels), handles, strict=True))
     ax.figure.legend(
         named.values(), named, loc="outside upper center", ncols=len(named), frameon=False
     )
@@ -82,7 +83,7 @@ def learning(results: Results, axes: Any) -> None:
         ax.set(ylim=(-0.001, 2), xlim=(0, None), xlabel="Stages of training")
         ax.set_ylabel("Gap to the oracle\n(from the model)")
         ax.yaxis.set_major_formatter(PercentFormatter(1, 0))
-    _legend(ax)
+    _legend(ax, results)
 
 
 def _learned(ax: Axes, results: Results, rows: pd.DataFrame, column: str) -> None:
@@ -100,7 +101,7 @@ def periods(results: Results, axes: Any) -> None:
         ax.plot(game.rates, game.optimal[:, 0], "s-", color="black", markersize=3, label="oracle")
         ax.plot(game.rates, game.myopic[:, 0], label="myopic", **RULES["myopic"])
         _log_periods(ax)
-    _legend(ax)
+    _legend(ax, results)
 
 
 def both_choices(results: Results, axes: Any) -> None:
@@ -113,7 +114,7 @@ def both_choices(results: Results, axes: Any) -> None:
     _log_periods(axes[0])
     axes[1].set(xlabel=RATE, ylabel="Decoys", yticks=range(0, game.params.decoys + 1, 5))
     axes[1].locator_params(axis="x", nbins=5)
-    _legend(axes[0])
+    _legend(axes[0], results)
 
 
 def _best_utilities(params: DeceptionParams, **changes: Any) -> np.ndarray:

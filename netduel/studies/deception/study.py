@@ -28,6 +28,8 @@ from netduel.studies.claims import (
 from netduel.studies.deception import figures, map_figure, measures
 
 CONVERGED, FORESIGHT, NO_EFFECT, ERRORS = 0.03, 0.01, 0.05, 4
+NO_SEEDS = 0
+"""For a fact of the model, in which nothing is drawn."""
 TRANSITIONS = {"paper": "paper's", "coupled": "coupled"}
 
 
@@ -65,12 +67,12 @@ def _inside_range(results: Results, transitions: str) -> Finding:
     run = results.runs(_rows(results, "oracle", transitions))[0]
     periods = measures.game(run).optimal[:, 0]
     inside = int(((periods > SHORTEST_PERIOD_S) & (periods < LONGEST_PERIOD_S)).sum())
-    return exactly(inside, 1, inside == periods.size)
+    return exactly(inside, NO_SEEDS, inside == periods.size)
 
 
 def _valid_rows(results: Results) -> Finding:
     valid = int(np.isclose(np.sum(PRINTED_TRANSITIONS, axis=1), 1).sum())
-    return forced(stats.Estimate(valid, valid, valid, 1))
+    return forced(stats.Estimate(valid, valid, valid, NO_SEEDS))
 
 
 def _closed_form(results: Results) -> Finding:
@@ -138,9 +140,8 @@ def _decoys_add(results: Results, metric: str, rate: float, examine_s: float) ->
 def _beats_constant_decoys(agent: str, results: Results) -> Finding:
     constants = (results.select("spatial-fixed", decoys=count) for count in (0, 15))
     better = max(constants, key=lambda rows: rows.model_score.mean())
-    return above(
-        stats.difference_of(results.select("spatial", agent=agent), better, "model_score"), 0
-    )
+    own = results.select("spatial", agent=agent)
+    return above(stats.difference_of(own.round(12), better.round(12), "model_score"), 0)
 
 
 PAPER = [
