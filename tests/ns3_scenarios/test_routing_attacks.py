@@ -72,6 +72,13 @@ def test_an_attack_changes_nothing_at_zero_and_leaves_no_packet_unaccounted(fly,
     assert (events.event == "wire").sum() == 2 * (attack == "wormhole")
 
 
+def test_a_packet_that_dsdv_takes_from_its_queue_without_a_next_hop_is_lost(fly):
+    # At 47.3 s of this flight, ns-3's DSDV hands IP a route without a device.
+    m = fly("dsdv", "black-hole", 20, 2, nodes=30, area_m=1200, warm_up_s=30)[1]
+    assert m["unaccounted_packets"] == 0 and m["lost_no_route_share"] > 0
+    assert m["delivery_ratio"] + sum(m[f"lost_{c}_share"] for c in CAUSES) == pytest.approx(1)
+
+
 def test_an_idle_attacker_among_graded_nodes_is_one_of_them(fly):
     idle = fly("gpsr", "grey-hole", attack_strength=0, graded=True)[0]
     assert steps(idle).equals(steps(fly("gpsr", malicious=0, graded=True)[0]))

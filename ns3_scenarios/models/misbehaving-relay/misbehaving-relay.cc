@@ -146,13 +146,22 @@ MisbehavingRelay::RouteInput(Ptr<const Packet> packet,
 {
     const int32_t interface = m_ipv4->GetInterfaceForDevice(idev);
     // Interface 0 is the loopback, through which some protocols pass the node's own packets.
-    if (interface != 0 && Intercept(packet, header))
+    if (interface == 0)
+    {
+        // ns-3's DSDV takes a packet from its queue even if it has lost the next hop. IP would
+        // abort on the empty route.
+        const auto forwardOrFail = [=](Ptr<Ipv4Route> route, auto own, const auto& ip) {
+            route->GetOutputDevice() ? forward(route, own, ip)
+                                     : fail(own, ip, Socket::ERROR_NOROUTETOHOST);
+        };
+        return m_inner->RouteInput(packet, header, idev, forwardOrFail, multicast, deliver, fail);
+    }
+    if (Intercept(packet, header))
     {
         return true;
     }
     std::optional<Time> hold = Time();
-    if (interface != 0 && (m_filter.IsNull() || m_filter(packet)) &&
-        IsForAnother(packet, header, interface))
+    if ((m_filter.IsNull() || m_filter(packet)) && IsForAnother(packet, header, interface))
     {
         m_relayTrace(packet);
         hold = m_conduct.IsNull() ? DrawConduct() : m_conduct(packet, header);
