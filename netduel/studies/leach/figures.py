@@ -76,11 +76,11 @@ def distance(results: Results, ax: Axes) -> None:
 
 def heads(results: Results, axes: Any) -> None:
     """Draws the energy of a delivered reading by the number of heads, for both fields."""
-    for ax, preset in zip(axes, ("y2000", "y2002"), strict=True):
-        rows = results.select("heads", preset=preset)
+    for ax, year in zip(axes, (2000, 2002), strict=True):
+        rows = results.select("heads", preset=f"y{year}")
         rows = rows.assign(
             heads=(100 * rows.head_share).round(), mj=1e3 * rows.energy_per_reading_j
         )
         figures.plot_sweep(rows, "heads", "mj", ax, legend=False)
-        ax.set(title=preset, xlabel="Heads per round", ylabel="Energy per delivered reading (mJ)")
-        ax.set_ylim(bottom=0)
+        ax.set(title=f"The {year} paper's field", xlabel="Heads per round")
+        ax.set(ylabel="Energy per delivered reading (mJ)", ylim=(0, None))
