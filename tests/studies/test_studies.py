@@ -47,14 +47,14 @@ def test_the_published_results_are_those_of_this_code(name):
     for spec in (run.spec for run in runs if run.spec.seed == 1):
         kind = registry.scenario(spec.scenario.name)
         described = kind(kind.Params.model_construct(**spec.params))
-        assert described.results_version() >= spec.scenario.version
-    assert {claim["id"] for claim in judged} <= {claim.id for claim in catalogue.study(name).claims}
+        assert described.results_version() == spec.scenario.version
+    assert {claim["id"] for claim in judged} == {claim.id for claim in catalogue.study(name).claims}
     page = (ROOT / "docs" / "papers" / f"{name}.md").read_text()
     assert reproduction.claims_markdown(judged) in page
     full, quick = (reproduction.campaigns_of(name, quick) for quick in (False, True))
     data = catalogue.study(name).data_part
     parts = {*full, *([data.name] if data else [])}
-    assert {run.campaign for run in runs} <= parts >= quick.keys()
+    assert {run.campaign for run in runs} == parts >= quick.keys()
 
 
 def test_a_preview_judges_what_it_ran_and_says_what_it_is(tmp_path, monkeypatch):
@@ -115,4 +115,4 @@ def test_every_published_agent_of_the_world_gets_a_marked_row(
         re.fullmatch(r"(\S+) \(published (.*)\)", row["agent"]).groups() for row in published
     )
     assert names.keys() == set(expected.split()) and len(names) == len(published)
-    assert names[expected.split()[2]] == "0.1.0" and all(row["runs"] == 1 for row in published)
+    assert names[expected.split()[2]] == "0.4.0" and all(row["runs"] == 1 for row in published)

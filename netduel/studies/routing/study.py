@@ -219,8 +219,8 @@ def _grid(results: Results, axes: Any) -> None:
         figures.plot_sweep(rows, parameter, DELIVERY, delivery, legend=False)
         figures.plot_sweep(rows, parameter, DELAY, delay, legend=False)
         limits = rows.groupby(parameter)[["delivery_bound", "connected_share"]].mean()
-        delivery.plot(limits.connected_share, "k:", lw=0.8, label="connected pairs")
-        delivery.plot(limits.delivery_bound, "k-", lw=0.8, label="oracle (upper bound)")
+        delivery.plot(limits.connected_share, "k:", lw=0.8, label="Connected pairs")
+        delivery.plot(limits.delivery_bound, "k-", lw=0.8, label="Oracle (upper bound)")
         delivery.set_ylim(max(0, delivery.get_ylim()[0]), 1.01)
         delay.set_ylim(bottom=0)
     axes[0].legend(frameon=False, loc="lower right")
@@ -231,9 +231,11 @@ def _all_agents(results: Results, axes: Any) -> None:
     rows = results.rows[results.rows.campaign.isin(["headline", "protocols"])]
     if rows.empty:
         raise MissingRuns
+    order = ["dtgr", *BASELINES, "trust-greedy", "trust-score", "robust", *PROTOCOLS]
+    rows = rows.assign(agent=rows.agent.cat.set_categories(order).cat.remove_unused_categories())
     # The line comes first, because the comparison fixes the axis's ends.
     axes[0].axvline(rows.drop_duplicates("seed").delivery_bound.mean(), color="k", lw=0.8)
-    axes[0].set_title("oracle (upper bound)", loc="right")
+    axes[0].set_title("Oracle (upper bound)", loc="right")
     for ax, metric in zip(axes, (DELIVERY, DELAY), strict=True):
         figures.plot_comparison(rows, metric, ax)
 
