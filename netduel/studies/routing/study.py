@@ -231,7 +231,8 @@ def _all_agents(results: Results, axes: Any) -> None:
     rows = results.rows[results.rows.campaign.isin(["headline", "protocols"])]
     if rows.empty:
         raise MissingRuns
-    order = ["dtgr", *BASELINES, "trust-greedy", "trust-score", "robust", *PROTOCOLS]
+    first = ["dtgr", *BASELINES, "trust-greedy", "trust-score", "robust", *PROTOCOLS]
+    order = list(dict.fromkeys([*first, *rows.agent]))
     rows = rows.assign(agent=rows.agent.cat.set_categories(order).cat.remove_unused_categories())
     # The line comes first, because the comparison fixes the axis's ends.
     axes[0].axvline(rows.drop_duplicates("seed").delivery_bound.mean(), color="k", lw=0.8)
