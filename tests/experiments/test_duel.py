@@ -130,7 +130,7 @@ def test_a_learner_that_saves_nothing_cannot_be_frozen(tmp_path):
         duel(agents=[f"{tmp_path}/mine.py:Mine"])
 
 
-@pytest.mark.parametrize("scenario", ["jamming", "spoofing", "intrusion", "routing", "deception"])
+@pytest.mark.parametrize("scenario", duels())
 def test_the_published_duels_are_those_of_this_code(scenario):
     root = Path(__file__).parents[2]
     results = published_duel(scenario)
